@@ -1,0 +1,119 @@
+package document
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+
+	"agentforge/shared/finding"
+)
+
+const quoteTemplates = `put a value that starts with {{ in quotes: "{{ ... }}"`
+
+// parseYAMLSyntax returns the file's one document, or reports why there is none.
+func parseYAMLSyntax(name, text string, report finding.Report) ast.Node {
+	tokens := lexer.Tokenize(text)
+	if !checkTokens(name, text, tokens, report) {
+		return nil
+	}
+	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
+	if err != nil {
+		reportYAMLError(name, text, err, report)
+		return nil
+	}
+	var body ast.Node
+	for _, doc := range file.Docs {
+		switch {
+		case doc.Body == nil || doc.Body.Type() == ast.DirectiveType || doc.Body.Type() == ast.CommentType:
+		case body != nil:
+			report.Error(positionOf(name, doc.Body.GetToken()), "syntax", "a second YAML document starts here",
+				"keep one document in a file")
+			return nil
+		default:
+			body = doc.Body
+		}
+	}
+	if body == nil {
+		report.Error(startOf(name), "syntax", "there are only comments in it", "check that it was saved")
+	}
+	return body
+}
+
+// checkTokens refuses what the parser would accept and misread, or spend too long on.
+func checkTokens(name, text string, tokens token.Tokens, report finding.Report) bool {
+	depth := 0
+	for _, current := range tokens {
+		at := positionOf(name, current)
+		switch current.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			if depth++; depth > maxDepth {
+				reportTooDeep(at, report)
+				return false
+			}
+		case token.SequenceEndType, token.MappingEndType:
+			depth--
+		case token.StringType:
+			isKey := current.Next != nil && current.Next.Type == token.MappingValueType
+			if isKey && strings.HasPrefix(current.Value, "\u00a0") {
+				return !reportBadIndentation(name, text, at.Line, report)
+			}
+		default:
+		}
+	}
+	return true
+}
+
+// likelyFixes pairs what a line that fails to parse may hold with what to do about it.
+var likelyFixes = []struct {
+	line *regexp.Regexp
+	fix  string
+}{
+	{regexp.MustCompile(`(^|[:,\[-])\s*\{\{`), quoteTemplates},
+	{regexp.MustCompile(`\]\s*->|->\s*\[`), `put the edge in quotes, as in "[a, b] -> c"`},
+	{regexp.MustCompile(`"[^"]*\\`), "put a text with backslashes in single quotes"},
+	{regexp.MustCompile(``), `check the indentation, and quote text that holds ": " or " #"`},
+}
+
+func reportYAMLError(name, text string, err error, report finding.Report) {
+	at, problem := startOf(name), err.Error()
+	if syntax, ok := errors.AsType[yaml.Error](err); ok {
+		at, problem = positionOf(name, syntax.GetToken()), syntax.GetMessage()
+	}
+	if reportBadIndentation(name, text, at.Line, report) {
+		return
+	}
+	lines := strings.Split(text, "\n")
+	for _, likely := range likelyFixes {
+		if likely.line.MatchString(lines[min(at.Line, len(lines))-1]) {
+			report.Error(at, "syntax", "invalid YAML: "+problem, likely.fix)
+			return
+		}
+	}
+}
+
+// reportBadIndentation looks beside line too, since the parser may stumble a line off.
+func reportBadIndentation(name, text string, line int, report finding.Report) bool {
+	lines := strings.Split(text, "\n")
+	for _, number := range []int{line, line + 1, line - 1} {
+		if number < 1 || number > len(lines) {
+			continue
+		}
+		content := strings.TrimLeft(lines[number-1], " ")
+		at := finding.Position{File: name, Line: number, Column: len(lines[number-1]) - len(content) + 1}
+		switch {
+		case strings.HasPrefix(content, "\t"):
+			report.Error(at, "syntax", "this line is indented with a tab, which YAML forbids", "indent with spaces")
+			return true
+		case strings.HasPrefix(content, "\u00a0"):
+			report.Error(at, "syntax", "this line is indented with a no-break space (U+00A0)", "indent with plain spaces")
+			return true
+		}
+	}
+	return false
+}

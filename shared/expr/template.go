@@ -1,0 +1,110 @@
+package expr
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentforge/shared/escape"
+	"agentforge/shared/jsonvalue"
+)
+
+// Template is a text with {{ }} in it.
+type Template struct {
+	// texts[i] comes before holes[i]; one more text ends the template.
+	texts []string
+	holes []*Expression
+}
+
+// CompileTemplate compiles a text. Literal braces are written {{ '{{' }}.
+func CompileTemplate(source string) (*Template, *Error) {
+	t := &Template{}
+	for {
+		text, rest, found := strings.Cut(source, "{{")
+		t.texts = append(t.texts, text)
+		if !found {
+			return t, nil
+		}
+		end := closingBraces(rest)
+		if end < 0 {
+			return nil, compileError("{{"+rest, "the {{ is not closed", "close it with }}, or write {{ '{{' }} for the braces themselves")
+		}
+		hole, problem := compile(rest[:end], false)
+		if problem != nil {
+			return nil, problem
+		}
+		t.holes, source = append(t.holes, hole), rest[end+len("}}"):]
+	}
+}
+
+// Refs lists the values that the template reads.
+func (t *Template) Refs() []Ref {
+	var refs []Ref
+	for _, hole := range t.holes {
+		refs = append(refs, hole.refs...)
+	}
+	return refs
+}
+
+// IsWhole reports whether the template is one {{ }} and nothing else.
+func (t *Template) IsWhole() bool { return len(t.holes) == 1 && t.texts[0] == "" && t.texts[1] == "" }
+
+// IsRaw reports whether any part opts out of escaping.
+func (t *Template) IsRaw() bool {
+	return slices.ContainsFunc(t.holes, func(hole *Expression) bool { return hole.raw })
+}
+
+// Value is the template's text, or for one whole {{ }} the value in its own type.
+func (t *Template) Value(ctx context.Context, scope Scope) (any, error) {
+	if t.IsWhole() {
+		return t.holes[0].eval(ctx, scope)
+	}
+	return t.Text(ctx, scope, escape.None)
+}
+
+// Text fills the template, escaping each value for its place in the language.
+func (t *Template) Text(ctx context.Context, scope Scope, language escape.Language) (string, error) {
+	escapers, problem := t.escapers(language)
+	if problem != nil {
+		return "", problem
+	}
+	var out strings.Builder
+	for i, hole := range t.holes {
+		value, err := hole.eval(ctx, scope)
+		if err != nil {
+			return "", err
+		}
+		text, err := escapers[i](value)
+		if err != nil {
+			return "", fmt.Errorf("in `%s`: %w", excerpt(hole.source), err)
+		}
+		out.WriteString(t.texts[i])
+		out.WriteString(text)
+	}
+	out.WriteString(t.texts[len(t.holes)])
+	return out.String(), nil
+}
+
+// CheckEscaping reports a {{ }} that stands where no value can be made safe.
+func (t *Template) CheckEscaping(language escape.Language) *Error {
+	_, problem := t.escapers(language)
+	return problem
+}
+
+func (t *Template) escapers(language escape.Language) ([]escape.Func, *Error) {
+	escapers := make([]escape.Func, len(t.holes))
+	var before strings.Builder
+	for i, hole := range t.holes {
+		before.WriteString(t.texts[i])
+		if hole.raw || language == escape.None {
+			escapers[i] = func(value any) (string, error) { return jsonvalue.Text(value), nil }
+		} else if escaper, err := language.At(before.String()); err != nil {
+			return nil, compileError(hole.source, err.Error(), "move it, or opt out of escaping with raw(...)")
+		} else {
+			escapers[i] = escaper
+		}
+		before.WriteString(escape.Placeholder)
+	}
+	return escapers, nil
+}

@@ -1,0 +1,45 @@
+package finding
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+const maxListed = 20
+
+// Suggest words the fix for a name that is not among the known ones: the
+// nearest of them if one is near, else the list.
+func Suggest(name string, known []string) string {
+	if nearest, ok := nearest(name, known); ok {
+		return fmt.Sprintf("did you mean %q?", nearest)
+	}
+	switch {
+	case len(known) == 0:
+		return "remove it"
+	case len(known) > maxListed:
+		return "use one of: " + strings.Join(known[:maxListed], ", ") + ", ..."
+	}
+	return "use one of: " + strings.Join(known, ", ")
+}
+
+func nearest(name string, known []string) (string, bool) {
+	const longestName = 100
+	if len(name) > longestName {
+		return "", false
+	}
+	name = strings.ToLower(name)
+	best, bestDistance := "", max(2, len(name)/3)+1
+	for _, candidate := range known {
+		lower := strings.ToLower(candidate)
+		distance := levenshtein.ComputeDistance(name, lower)
+		if len(name) >= 4 && strings.HasPrefix(lower, name) {
+			distance = min(distance, 2)
+		}
+		if distance < bestDistance && distance < len(name) {
+			best, bestDistance = candidate, distance
+		}
+	}
+	return best, best != ""
+}

@@ -1,0 +1,18 @@
+package nodes
+
+import "agentforge/shared/schema"
+
+// Input is where a run starts. Its output is the run's input.
+type Input struct {
+	Schema Schema `json:"schema"`
+	Trust  string `json:"trust" enum:"trusted,untrusted"`
+}
+
+// Ports implements Spec.
+func (*Input) Ports() []string { return []string{PortOut} }
+
+// Uses implements Spec.
+func (*Input) Uses() []Use { return nil }
+
+// Shape implements Spec.
+func (i *Input) Shape() *schema.Shape { return i.Schema.Shape() }

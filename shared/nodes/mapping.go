@@ -1,0 +1,131 @@
+package nodes
+
+import (
+	"context"
+	"fmt"
+
+	"agentforge/shared/document"
+	"agentforge/shared/escape"
+	"agentforge/shared/expr"
+	"agentforge/shared/schema"
+)
+
+// Mapping is any JSON value whose texts are templates.
+type Mapping struct {
+	source   *document.Node
+	template Template
+	// parts are the items of a list, or the fields of a mapping in the order of source.
+	parts []*Mapping
+}
+
+// Languages gives the language in which the text under a key is written.
+type Languages func(key string) escape.Language
+
+// UnmarshalNode implements document.Unmarshaler.
+func (m *Mapping) UnmarshalNode(d document.Decoder, key string, node *document.Node) {
+	m.source = node
+	add := func(key string, part *document.Node) {
+		m.parts = append(m.parts, &Mapping{})
+		m.parts[len(m.parts)-1].UnmarshalNode(d, key, part)
+	}
+	for _, item := range node.Items {
+		add(key, item)
+	}
+	for _, field := range node.Fields {
+		add(field.Key, field.Value)
+	}
+	if node.Kind == document.String {
+		m.template.UnmarshalNode(d, key, node)
+	}
+}
+
+// Value fills the templates. Languages is nil where nothing is escaped.
+func (m *Mapping) Value(ctx context.Context, scope expr.Scope, languages Languages) (any, error) {
+	return m.value(ctx, scope, languages, escape.None)
+}
+
+func (m *Mapping) value(ctx context.Context, scope expr.Scope, languages Languages, language escape.Language) (any, error) {
+	switch m.source.Kind {
+	case document.String:
+		if language == escape.None || (m.template.IsWhole() && m.template.IsRaw()) {
+			return m.template.Value(ctx, scope)
+		}
+		return m.template.Text(ctx, scope, language)
+	case document.List:
+		items := make([]any, len(m.parts))
+		for i, part := range m.parts {
+			var err error
+			if items[i], err = part.value(ctx, scope, languages, language); err != nil {
+				return nil, err
+			}
+		}
+		return items, nil
+	case document.Map:
+		fields := make(map[string]any, len(m.parts))
+		for i, part := range m.parts {
+			key := m.source.Fields[i].Key
+			var err error
+			if fields[key], err = part.value(ctx, scope, languages, languages.of(key)); err != nil {
+				return nil, fmt.Errorf("%s: %w", key, err)
+			}
+		}
+		return fields, nil
+	default:
+		return m.source.Value(), nil
+	}
+}
+
+func (l Languages) of(key string) escape.Language {
+	if l == nil {
+		return escape.None
+	}
+	return l(key)
+}
+
+// eachTemplate visits the templates, each with the key that it stands under.
+func (m *Mapping) eachTemplate(key string, visit func(key string, template Template)) {
+	if m == nil {
+		return
+	}
+	if m.template.Template != nil {
+		visit(key, m.template)
+	}
+	for i, part := range m.parts {
+		if m.source.Kind == document.Map {
+			key = m.source.Fields[i].Key
+		}
+		part.eachTemplate(key, visit)
+	}
+}
+
+func (m *Mapping) uses(extra string) []Use {
+	var uses []Use
+	m.eachTemplate("", func(_ string, template Template) {
+		uses = append(uses, Use{At: template.At, Refs: template.Refs(), Extra: extra})
+	})
+	return uses
+}
+
+func (m *Mapping) shape() *schema.Shape {
+	if m == nil || (m.source.Kind == document.String && (m.template.Template == nil || m.template.IsWhole())) {
+		return nil
+	}
+	if m.source.Kind != document.Map {
+		types := map[document.Kind]string{
+			document.Null: "null", document.Bool: "boolean", document.Number: "number", document.String: "string", document.List: "array",
+		}
+		return schema.Of(types[m.source.Kind])
+	}
+	fields := map[string]*schema.Shape{}
+	for i, part := range m.parts {
+		fields[m.source.Fields[i].Key] = part.shape()
+	}
+	return schema.Object(fields)
+}
+
+// checkAgainst reports where the mapping cannot give what its node promises.
+func (m *Mapping) checkAgainst(promised Schema, c Check) {
+	for _, conflict := range m.shape().Conflicts(promised.Shape()) {
+		c.Error(m.source.At, "schema_mismatch", "the mapping does not fit output_schema: "+conflict, "change one of the two")
+	}
+}

@@ -1,0 +1,21 @@
+package nodes
+
+import "agentforge/shared/schema"
+
+// Output gives the run its result: its mapping, or what came in.
+type Output struct {
+	Mapping      *Mapping `json:"mapping"`
+	OutputSchema Schema   `json:"output_schema"`
+}
+
+// Ports implements Spec.
+func (*Output) Ports() []string { return nil }
+
+// Uses implements Spec.
+func (o *Output) Uses() []Use { return o.Mapping.uses("") }
+
+// Shape implements Spec.
+func (o *Output) Shape() *schema.Shape { return o.Mapping.shape() }
+
+// Check implements Checker.
+func (o *Output) Check(c Check) { o.Mapping.checkAgainst(o.OutputSchema, c) }

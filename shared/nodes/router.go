@@ -1,0 +1,106 @@
+package nodes
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"agentforge/shared/finding"
+	"agentforge/shared/schema"
+)
+
+// Router chooses the branch that a run takes, or takes them all.
+type Router struct {
+	Mode       string  `json:"routing_mode" enum:"conditional,parallel_fanout"`
+	Conditions []Route `json:"conditions"`
+}
+
+// Route is one branch. Its name is its port.
+type Route struct {
+	At          finding.Position
+	Name        string    `json:"name" required:"name it; the name is its port"`
+	Description string    `json:"description"`
+	Expression  Condition `json:"expression"`
+	Target      string    `json:"target"`
+}
+
+// FansOut reports whether the router takes every branch.
+func (r *Router) FansOut() bool { return r.Mode == "parallel_fanout" }
+
+// Ports implements Spec.
+func (r *Router) Ports() []string {
+	if r.FansOut() {
+		return []string{PortOut, PortError}
+	}
+	var ports []string
+	for _, route := range r.Conditions {
+		ports = append(ports, route.Name)
+	}
+	return append(ports, PortError)
+}
+
+// PortFor is the port behind a name in an edge: a fan-out takes all its routes as one port.
+func (r *Router) PortFor(name string) string {
+	if r.FansOut() && slices.ContainsFunc(r.Conditions, func(route Route) bool { return route.Name == name }) {
+		return PortOut
+	}
+	return name
+}
+
+// Uses implements Spec.
+func (r *Router) Uses() []Use {
+	var uses []Use
+	for _, route := range r.Conditions {
+		if route.Expression.Condition != nil {
+			uses = append(uses, Use{At: route.Expression.At, Refs: route.Expression.Refs()})
+		}
+	}
+	return uses
+}
+
+// Shape implements Spec.
+func (*Router) Shape() *schema.Shape {
+	return schema.Object(map[string]*schema.Shape{"route": schema.Of("string"), "reason": schema.Of("string")})
+}
+
+// Check implements Checker.
+func (r *Router) Check(c Check) {
+	if len(r.Conditions) == 0 && !r.FansOut() {
+		c.Error(c.At, "missing_setting", "the router has no conditions", "list them, each with a name and an expression")
+	}
+	ports, always := portNames{PortError: true}, ""
+	for _, route := range r.Conditions {
+		ports.add(route.Name, route.At, c)
+		written := route.Expression.At != finding.Position{}
+		isTrue := route.Expression.Condition != nil && strings.EqualFold(route.Expression.String(), "true")
+		switch {
+		case r.FansOut():
+			if written && !isTrue {
+				c.Warn(route.Expression.At, "no_effect", "a parallel_fanout router takes every branch, whatever its expression", "remove it")
+			}
+		case !written:
+			c.Error(route.At, "missing_setting", fmt.Sprintf("the condition %q has no expression", route.Name), `add one; "true" always matches`)
+		case always != "":
+			c.Warn(route.At, "never_runs", fmt.Sprintf("the condition %q comes after %q, which always matches", route.Name, always), "move it up")
+		case isTrue:
+			always = route.Name
+		}
+	}
+}
+
+var portName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_-]{0,39}$`)
+
+// portNames checks the ports that a node's author names.
+type portNames map[string]bool
+
+func (taken portNames) add(name string, at finding.Position, c Check) {
+	switch {
+	case name == "": // reported as a missing setting
+	case !portName.MatchString(name):
+		c.Error(at, "invalid_value", fmt.Sprintf("a port cannot be called %q", name), "use up to 40 letters, digits, _ and -")
+	case taken[name]:
+		c.Error(at, "invalid_value", fmt.Sprintf("the node already has a port %q", name), "choose another name")
+	}
+	taken[name] = true
+}

@@ -1,0 +1,93 @@
+package nodes
+
+import (
+	"fmt"
+
+	"agentforge/shared/document"
+	"agentforge/shared/expr"
+	"agentforge/shared/fault"
+	"agentforge/shared/finding"
+	"agentforge/shared/schema"
+)
+
+// Template is a setting that is a text with {{ }}. It is not set if Template is nil.
+type Template struct {
+	*expr.Template
+	At finding.Position
+}
+
+// UnmarshalNode implements document.Unmarshaler.
+func (t *Template) UnmarshalNode(d document.Decoder, key string, node *document.Node) {
+	if d.Expect(key, node, document.String) {
+		compiled, problem := expr.CompileTemplate(node.Text)
+		t.Template, t.At = compiled, node.At
+		reportExpression(d.Report, node.At, "expression", problem)
+	}
+}
+
+func (t Template) uses() []Use {
+	if t.Template == nil {
+		return nil
+	}
+	return []Use{{At: t.At, Refs: t.Refs()}}
+}
+
+// Condition is a setting that is true or false. It is not set if Condition is nil.
+type Condition struct {
+	*expr.Condition
+	At finding.Position
+}
+
+// UnmarshalNode implements document.Unmarshaler.
+func (c *Condition) UnmarshalNode(d document.Decoder, key string, node *document.Node) {
+	if d.Expect(key, node, document.String) {
+		compiled, problem := expr.CompileCondition(node.Text)
+		c.Condition, c.At = compiled, node.At
+		reportExpression(d.Report, node.At, "expression", problem)
+	}
+}
+
+func reportExpression(report finding.Report, at finding.Position, rule string, problem *expr.Error) {
+	if problem != nil {
+		report.Error(at, rule, problem.Problem, problem.Fix)
+	}
+}
+
+// Schema is a JSON Schema, written in place or in a file. It is not set if Schema is nil.
+type Schema struct {
+	*schema.Schema
+	At finding.Position
+}
+
+// UnmarshalNode implements document.Unmarshaler.
+func (s *Schema) UnmarshalNode(d document.Decoder, key string, node *document.Node) {
+	s.At = node.At
+	if node.Kind == document.String && d.Load != nil {
+		loaded, err := d.Load(node.Text)
+		if err != nil {
+			d.Error(node.At, "missing_file", fmt.Sprintf("%s names the file %q: %v", key, node.Text, err),
+				"put the file beside the workflow, or write the schema in place")
+		}
+		if node = loaded; node == nil {
+			return
+		}
+	}
+	if !d.Expect(key, node, document.Map) {
+		return
+	}
+	var err error
+	if s.Schema, err = schema.Compile(node.JSON()); err != nil {
+		d.Error(node.At, "invalid_schema", fmt.Sprintf("%s is not a usable JSON Schema: %v", key, err), "correct the schema")
+	}
+}
+
+// Require returns a fault with the given code if the schema is set and value does not fit it.
+func (s Schema) Require(value any, code, what string) error {
+	if s.Schema == nil {
+		return nil
+	}
+	if err := s.Validate(value); err != nil {
+		return fault.New(fault.Validation, code, "%s does not fit its schema: %v", what, err)
+	}
+	return nil
+}

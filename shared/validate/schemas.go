@@ -1,0 +1,48 @@
+package validate
+
+import (
+	"fmt"
+
+	"agentforge/shared/graph"
+	"agentforge/shared/nodes"
+	"agentforge/shared/schema"
+	"agentforge/shared/workflow"
+)
+
+// checkSchemasAgree compares what a node says it takes with what each node before it gives.
+func checkSchemasAgree(c checker) {
+	for _, node := range c.typed() {
+		takes := []nodes.Schema{node.InputSchema}
+		if output, ok := node.Spec.(*nodes.Output); ok && output.Mapping == nil && len(node.Flow.In) == 1 {
+			takes = append(takes, output.OutputSchema)
+		}
+		for _, wanted := range takes {
+			if wanted.Schema == nil {
+				continue
+			}
+			c.eachSource(node.Flow, map[*graph.Node]bool{}, func(source *workflow.Node, gives *schema.Shape) {
+				for _, conflict := range gives.Conflicts(wanted.Shape()) {
+					c.report.For(node.ID).Error(wanted.At, "schema_mismatch",
+						fmt.Sprintf("the output of %s does not fit the schema of %s: %s", source.ID, node.ID, conflict),
+						"change one of the schemas, or put a transform between them")
+				}
+			})
+		}
+	}
+}
+
+// eachSource visits the nodes whose output comes into node, looking through those that pass values on.
+func (c checker) eachSource(node *graph.Node, seen map[*graph.Node]bool, visit func(*workflow.Node, *schema.Shape)) {
+	seen[node] = true
+	for _, edge := range node.In {
+		switch source := c.Nodes[edge.From.Index]; {
+		case source.Spec == nil || edge.IsAgain():
+		case edge.Port == nodes.PortError:
+			visit(source, schema.Object(map[string]*schema.Shape{"error": nodes.ErrorShape}))
+		case !source.Type.PassesThrough:
+			visit(source, source.Spec.Shape())
+		case !seen[edge.From]:
+			c.eachSource(edge.From, seen, visit)
+		}
+	}
+}

@@ -1,0 +1,70 @@
+// Package workspace reads agentforge.yaml: the tools and models that
+// workflows may name. It is the catalogue that validation is handed.
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"agentforge/shared/document"
+	"agentforge/shared/finding"
+)
+
+// FileName is the name under which the file is looked for.
+const FileName = "agentforge.yaml"
+
+// Config is a workspace's resources. The zero value has only what is built in.
+type Config struct {
+	Servers   map[string]Server   `json:"mcp_servers"`
+	Models    map[string]Price    `json:"models"`
+	Providers map[string]Provider `json:"providers"`
+	Defaults  Defaults            `json:"defaults"`
+
+	Notifications any `json:"notifications" inert:"nothing is sent; see what waits with agentforge runs list"`
+	Policy        any `json:"policy" inert:"no audit applies it"`
+
+	// Dir is the folder in which stdio servers start.
+	Dir string
+}
+
+// Parse reads a workspace file.
+func Parse(name string, data []byte) (*Config, finding.List) {
+	report, config := finding.NewReport(), &Config{}
+	if root := document.Parse(name, data, report); root != nil {
+		document.Decoder{Report: report}.Fields("the workspace file", root, config)
+	}
+	for name, server := range config.Servers {
+		server.check(name, report)
+	}
+	for name, price := range config.Models {
+		if _, _, ok := SplitModel(name); !ok {
+			report.Error(price.At, "invalid_value", fmt.Sprintf("the model %q has no provider", name), "write provider/model")
+		}
+	}
+	return config, report.List()
+}
+
+// ServerNames lists the registered tool servers.
+func (c *Config) ServerNames() []string { return slices.Sorted(maps.Keys(c.Servers)) }
+
+// Texts lists every setting that may refer to a secret.
+func (c *Config) Texts() []string {
+	var texts []string
+	for _, server := range c.Servers {
+		texts = append(append(texts, server.Command, server.URL), server.Args...)
+		texts = slices.AppendSeq(slices.AppendSeq(texts, maps.Values(server.Env)), maps.Values(server.Headers))
+	}
+	for _, provider := range c.Providers {
+		texts = slices.AppendSeq(append(texts, provider.BaseURL, provider.APIKey), maps.Values(provider.Headers))
+	}
+	return texts
+}
+
+// Registry is the port through which a workspace's resources are read.
+type Registry interface {
+	// Config returns them as they are now. Path is the workspace file that a
+	// version was pushed with, on a runtime that reads files; else it is "".
+	Config(ctx context.Context, workspace, path string) (*Config, error)
+}

@@ -1,0 +1,84 @@
+// Package task is the contract between a state machine and the functions that
+// it calls. Machines outlive releases, so these names and shapes only ever grow.
+package task
+
+import (
+	"encoding/json"
+	"strings"
+
+	"agentforge/shared/graph"
+)
+
+// Input is a machine's input. It holds no time, so that a repeated start is the same start.
+type Input struct {
+	Execution Execution `json:"execution"`
+}
+
+// Execution says which run an execution drives.
+type Execution struct {
+	Workspace string `json:"workspace"`
+	Run       string `json:"run"`
+	Epoch     int    `json:"epoch"`
+}
+
+// What a function is asked to do, if not to run its node.
+const (
+	// Park stores the task token of a node that waits.
+	Park = "park"
+	// Finish ends a run in which everything is settled.
+	Finish = "finish"
+)
+
+// Request is a function's payload. The response to a run of a node is its graph.Slot.
+type Request struct {
+	Op        string    `json:"op,omitempty"`
+	Node      string    `json:"node,omitempty"`
+	Execution Execution `json:"execution"`
+	Slots     SlotTree  `json:"slots"`
+	Token     string    `json:"token,omitempty"`
+}
+
+// The errors by which a function steers its machine. Any other is retried as a fault of the platform.
+const (
+	// Busy: another invocation holds the step. Try again shortly.
+	Busy = "Busy"
+	// Yield: this invocation's time is nearly up. Call again at once.
+	Yield = "Yield"
+	// Wait: the step waits for a decision. Park it.
+	Wait = "Wait"
+	// Halt: the run has ended, or a newer execution drives it. Stop.
+	Halt = "Halt"
+)
+
+// SlotPrefix marks a slot's key in the state. Without it, a node called `where` would be a JSONPath keyword to LocalStack.
+const SlotPrefix = "_"
+
+// SlotTree is the slots as the state holds them: those of a Parallel's branch
+// lie in an object of their own, which the branch hands back whole.
+type SlotTree graph.Slots
+
+// UnmarshalJSON flattens the tree.
+func (t *SlotTree) UnmarshalJSON(data []byte) error {
+	var entries map[string]json.RawMessage
+	if err := json.Unmarshal(data, &entries); err != nil {
+		return err
+	}
+	if *t == nil {
+		*t = SlotTree{}
+	}
+	for key, entry := range entries {
+		id, isSlot := strings.CutPrefix(key, SlotPrefix)
+		if !isSlot {
+			if err := t.UnmarshalJSON(entry); err != nil {
+				return err
+			}
+			continue
+		}
+		var slot graph.Slot
+		if err := json.Unmarshal(entry, &slot); err != nil {
+			return err
+		}
+		(*t)[id] = slot
+	}
+	return nil
+}
