@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"agentforge/cmd/agentforge/client"
+	"agentforge/functions/api/wire"
+	"agentforge/shared/runs"
+)
+
+// longPoll stays below API Gateway's 29 seconds.
+const longPoll = 20 * time.Second
+
+// follow shows a run's events after seq until it ends, or waits with nobody here to ask.
+func (a *app) follow(ctx context.Context, api *client.Client, run *runs.View, seq int) error {
+	id := run.ID
+	a.note("Run %s of %s, version %d", id, run.Workflow, run.Version)
+	if run.Scripted {
+		a.note("This run is scripted: its replies come from a script, no model is called, and nothing is paid.")
+	}
+	var person *prompter
+	if a.Terminal && !a.json {
+		person = newPrompter(a)
+	}
+	for {
+		var err error
+		if run, seq, err = settle(ctx, api, run, seq, a.showProgress); err != nil {
+			return a.leave(ctx, id, err)
+		}
+		wait := slices.IndexFunc(run.Waiting, func(w runs.WaitView) bool { return len(w.Actions) > 0 })
+		if person == nil || wait < 0 {
+			return a.report(run)
+		}
+		answer, answered := person.ask(ctx, run.Waiting[wait])
+		if !answered {
+			return a.report(run)
+		}
+		run, err = api.Respond(ctx, id, run.Waiting[wait].Node, "", answer)
+		if problem, refused := errors.AsType[*wire.Problem](err); refused {
+			a.note("%s", problem.Detail)
+			run, err = api.Run(ctx, id, 0)
+		}
+		if err != nil {
+			return a.leave(ctx, id, err)
+		}
+	}
+}
+
+// settle passes on events until the run is at rest and all of them have been seen.
+func settle(ctx context.Context, api *client.Client, run *runs.View, seq int, see func(runs.Event)) (*runs.View, int, error) {
+	resting := []string{runs.ExecutionPaused, runs.ExecutionCompleted, runs.ExecutionFailed}
+	for run.Status.Active() || seq < run.LastEvent {
+		page, err := api.Events(ctx, run.ID, seq, longPoll)
+		if err != nil {
+			return nil, seq, err
+		}
+		mayRest := true
+		for _, event := range page.Items {
+			see(event)
+			seq, mayRest = event.Seq, slices.Contains(resting, event.Type)
+		}
+		if mayRest || !run.Status.Active() {
+			if run, err = api.Run(ctx, run.ID, 0); err != nil {
+				return nil, seq, err
+			}
+		}
+	}
+	return run, seq, nil
+}
+
+// leave words why a run is no longer followed. It has lost nothing.
+func (a *app) leave(ctx context.Context, id string, err error) error {
+	if errors.Is(context.Cause(ctx), context.Canceled) {
+		err = errors.New("interrupted")
+	}
+	return fmt.Errorf("%w; to carry on: %s", err, a.hint("runs", "resume", id))
+}
+
+// report prints a run that is at rest, and returns its exit status.
+func (a *app) report(run *runs.View) error {
+	if err := a.showRun(run); err != nil {
+		return err
+	}
+	switch run.Status {
+	case runs.Completed:
+		return nil
+	case runs.WaitingForApproval, runs.Paused:
+		return exitWaiting
+	default:
+		return exitFailed
+	}
+}

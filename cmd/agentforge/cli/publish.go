@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"agentforge/cmd/agentforge/client"
+	"agentforge/functions/api/wire"
+	"agentforge/shared/finding"
+	"agentforge/shared/workflow"
+)
+
+// draft is a file that is ready to be sent.
+type draft struct {
+	*workflow.Workflow
+	source     workflow.Source
+	configPath string
+}
+
+// readDraft refuses a bad file before any data folder is made. A server has its own workspace, so the rest is left to it.
+func (a *app) readDraft(path string) (*draft, error) {
+	d, err := a.check(path)
+	if err != nil {
+		return nil, err
+	}
+	if a.server == "" {
+		if err := d.findings.Err(); err != nil {
+			return nil, err
+		}
+		a.noteFindings(d.findings)
+		return &draft{d.program.Workflow, d.source, d.configPath}, nil
+	}
+	report := finding.NewReport()
+	if parsed := workflow.Parse(d.source, report); !report.HasErrors() {
+		return &draft{Workflow: parsed, source: d.source}, nil
+	}
+	return nil, d.findings.Err()
+}
+
+func (a *app) push(ctx context.Context, api *client.Client, d *draft) (*wire.Version, error) {
+	version, err := api.Push(ctx, d.Name, d.source, d.configPath)
+	if err == nil && a.server != "" {
+		a.noteFindings(version.Findings)
+	}
+	return version, err
+}
+
+func (a *app) pushCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "push FILE",
+		Short: "Save a workflow, and the files that it names, as a draft version",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			d, err := a.readDraft(args[0])
+			if err != nil {
+				return err
+			}
+			return a.connected(command.Context(), func(ctx context.Context, api *client.Client) error {
+				version, err := a.push(ctx, api, d)
+				if err != nil {
+					return err
+				}
+				return a.result(version, "Saved %s version %d as a draft\n%s", version.Workflow, version.Version, version.Digest)
+			})
+		},
+	}
+}
+
+func (a *app) activateCommand() *cobra.Command {
+	var digest string
+	command := &cobra.Command{
+		Use:   "activate NAME [N]",
+		Short: "Make a version the one that runs by default; without N, the latest",
+		Args:  cobra.RangeArgs(1, 2),
+		RunE: a.withAPI(func(ctx context.Context, api *client.Client, args []string) (err error) {
+			number := 0
+			if len(args) == 2 {
+				if number, err = strconv.Atoi(args[1]); err != nil || number < 1 {
+					return usagef("%q is not a version number", args[1])
+				}
+			}
+			if number == 0 || digest != "" {
+				if number, err = findVersion(ctx, api, args[0], number, digest); err != nil {
+					return err
+				}
+			}
+			version, err := api.Activate(ctx, args[0], number)
+			if err != nil {
+				return err
+			}
+			return a.result(version, "%s version %d is active", version.Workflow, version.Version)
+		}),
+	}
+	command.Flags().StringVar(&digest, "digest", "", "activate only a version with this `digest`, as push printed it")
+	return command
+}
+
+// findVersion returns the newest version that has the number and the digest, where they are given.
+func findVersion(ctx context.Context, api *client.Client, name string, number int, digest string) (int, error) {
+	for after := ""; ; {
+		page, err := api.Versions(ctx, name, after)
+		if err != nil {
+			return 0, err
+		}
+		for _, version := range page.Items {
+			if (number == 0 || version.Version == number) && (digest == "" || version.Digest == digest || version.Digest == "sha256:"+digest) {
+				return version.Version, nil
+			}
+		}
+		if after = page.Next; after == "" {
+			return 0, &wire.Problem{Code: "not_found", Detail: fmt.Sprintf("%s has no such version with the digest %s", name, digest)}
+		}
+	}
+}
+
+func (a *app) deactivateCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "deactivate NAME",
+		Short: "Leave a workflow with no active version; runs in flight go on",
+		Args:  cobra.ExactArgs(1),
+		RunE: a.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
+			head, err := api.Deactivate(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return a.result(head, "%s has no active version", head.Name)
+		}),
+	}
+}

@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"agentforge/cmd/agentforge/client"
+	"agentforge/functions/api/wire"
+	"agentforge/shared/jsonvalue"
+	"agentforge/shared/money"
+	"agentforge/shared/runs"
+)
+
+func (a *app) runsCommand() *cobra.Command {
+	show := &cobra.Command{
+		Use:   "show RUN",
+		Short: "Show a run's output, steps and cost",
+		Args:  cobra.ExactArgs(1),
+		RunE: a.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
+			run, err := api.Run(ctx, args[0], 0)
+			if err != nil {
+				return err
+			}
+			return a.showRun(run)
+		}),
+	}
+	return group("runs", "List, inspect and resume runs", a.listCommand(), show, a.eventsCommand(), a.resumeCommand())
+}
+
+func (a *app) listCommand() *cobra.Command {
+	var filter runs.Filter
+	command := &cobra.Command{
+		Use:   "list",
+		Short: "List runs, newest first",
+		Args:  cobra.NoArgs,
+		RunE: a.withAPI(func(ctx context.Context, api *client.Client, _ []string) error {
+			page, err := api.Runs(ctx, filter)
+			if err != nil {
+				return err
+			}
+			if a.json || len(page.Items)+len(page.Next) == 0 {
+				return a.result(page, "No runs.")
+			}
+			rows := [][]string{{"RUN", "WORKFLOW", "VERSION", "STATUS", "STARTED", "COST"}}
+			for _, run := range page.Items {
+				started := run.CreatedAt.Local().Format(time.DateTime)
+				rows = append(rows, []string{run.ID, run.Workflow, strconv.Itoa(run.Version), statusOf(run), started, cost(run.Usage)})
+			}
+			if a.printTable(rows); page.Next != "" {
+				a.note("For older runs, add --after %s", page.Next)
+			}
+			return nil
+		}),
+	}
+	command.Flags().StringVar(&filter.Workflow, "workflow", "", "only runs of the workflow with this `name`")
+	command.Flags().StringVar((*string)(&filter.Status), "status", "", "only runs with this `status`")
+	command.Flags().StringVar(&filter.After, "after", "", "start after this `cursor`")
+	command.Flags().IntVar(&filter.Limit, "limit", 50, "the most runs to list, up to 200")
+	return command
+}
+
+func (a *app) eventsCommand() *cobra.Command {
+	var after int
+	command := &cobra.Command{
+		Use:   "events RUN",
+		Short: "Print a run's events",
+		Args:  cobra.ExactArgs(1),
+		RunE: a.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
+			all := wire.List[runs.Event]{Items: []runs.Event{}}
+			for more := true; more; {
+				page, err := api.Events(ctx, args[0], after, 0)
+				if err != nil {
+					return err
+				}
+				all.Items = append(all.Items, page.Items...)
+				if more = page.Next != ""; more {
+					after = all.Items[len(all.Items)-1].Seq
+				}
+			}
+			if a.json {
+				return a.printJSON(all)
+			}
+			rows := [][]string{{"SEQ", "TIME", "TYPE", "NODE", "DATA"}}
+			for _, event := range all.Items {
+				rows = append(rows, []string{strconv.Itoa(event.Seq), event.At.Local().Format("15:04:05.000"), event.Type, event.Node, jsonvalue.Text(event.Data)})
+			}
+			a.printTable(rows)
+			return nil
+		}),
+	}
+	command.Flags().IntVar(&after, "after", 0, "only events after this `seq`")
+	return command
+}
+
+func (a *app) resumeCommand() *cobra.Command {
+	var body wire.Resume
+	var actor string
+	command := &cobra.Command{
+		Use:   "resume RUN",
+		Short: "Carry on with a run whose process died, or that reached a limit",
+		Args:  cobra.ExactArgs(1),
+		RunE: a.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
+			return a.prod(ctx, api, args[0], func() (*runs.View, error) { return api.Resume(ctx, args[0], actor, body) })
+		}),
+	}
+	command.Flags().Func("add-usd", "raise max_cost_usd by this many `dollars`", func(dollars string) (err error) {
+		body.AddUSD, err = money.Parse(dollars)
+		return err
+	})
+	command.Flags().IntVar(&body.AddSteps, "add-steps", 0, "raise max_node_executions by this `number`")
+	command.Flags().StringVar(&actor, "actor", "", "the `name` of the person who raises a limit (default: you)")
+	return command
+}

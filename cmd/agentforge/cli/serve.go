@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"agentforge/cmd/agentforge/client"
+	"agentforge/cmd/agentforge/embedded"
+	"agentforge/shared/auth"
+)
+
+func (a *app) devCommand() *cobra.Command {
+	var port uint16
+	command := &cobra.Command{
+		Use:   "dev",
+		Short: "Serve the API on 127.0.0.1, and keep every open run going",
+		Long: "Serve the API on 127.0.0.1, and keep every open run going.\n\n" +
+			keyVariable + ", if set, is an owner's key. Otherwise the data folder's own key is printed.",
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return a.serve(command.Context(), int(port)) },
+	}
+	command.Flags().Uint16Var(&port, "port", 3000, "the `port` to listen on; 0 picks a free one")
+	return command
+}
+
+func (a *app) serve(ctx context.Context, port int) (err error) {
+	configPath, err := a.configFor(".")
+	if err != nil {
+		return err
+	}
+	_, findings, err := embedded.ReadConfig(configPath)
+	if err = cmp.Or(err, findings.Err()); err != nil {
+		return err
+	}
+	a.noteFindings(findings)
+
+	// Other commands get a key of their own, so that the user's is never written to disk.
+	commandKey := auth.NewKey(auth.DefaultWorkspace)
+	userKey, shown := os.Getenv(keyVariable), map[string]string{}
+	if userKey == "" {
+		if userKey, err = embedded.OwnerKey(a.dataDir); err != nil {
+			return err
+		}
+		shown["key"] = userKey
+	}
+	runtime, err := embedded.Open(ctx, embedded.Options{
+		DataDir:   a.dataDir,
+		Configs:   &embedded.ConfigFiles{Fallback: configPath},
+		Keys:      map[string]auth.Principal{commandKey: localOwner(), userKey: localOwner()},
+		OnTrouble: func(err error) { slog.Error(err.Error()) },
+	})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, runtime.Close()) }()
+	return runtime.Serve(ctx, port, commandKey, func(url string) {
+		shown["url"] = url
+		_ = a.result(shown, "AgentForge is serving at %s\nAPI key: %s\nRoutes:  %s/openapi.json", url, cmp.Or(shown["key"], "as in "+keyVariable), url)
+	})
+}
+
+func (a *app) keysCommand() *cobra.Command {
+	return group("keys", "Manage API keys", &cobra.Command{
+		Use:   "create NAME",
+		Short: "Create an API key, which is shown once; NAME is who acts with it",
+		Args:  cobra.ExactArgs(1),
+		RunE: a.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
+			key, err := api.CreateKey(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return a.result(key, "%s", key.Key)
+		}),
+	})
+}

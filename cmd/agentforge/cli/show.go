@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"agentforge/shared/jsonvalue"
+	"agentforge/shared/runs"
+)
+
+// showRun prints a run: its output or what it waits for, then what each step took and cost.
+func (a *app) showRun(run *runs.View) error {
+	if a.json {
+		return a.printJSON(run)
+	}
+	switch {
+	case run.Status == runs.Completed:
+		a.print("\nOutput")
+		if err := a.printJSON(run.Output); err != nil {
+			return err
+		}
+	case run.Error != nil:
+		a.print("\nFailed%s: %s [%s]", strings.TrimSuffix(" at "+run.Error.Node, " at "), run.Error.Message, run.Error.Code)
+	}
+	a.print("")
+	a.showSteps(run)
+	for _, wait := range run.Waiting {
+		a.print("")
+		showWait(a.Out, wait)
+		switch wait.Limit {
+		case runs.LimitCost:
+			a.print("To raise the limit: %s DOLLARS", a.hint("runs", "resume", run.ID, "--add-usd"))
+		case runs.LimitSteps:
+			a.print("To raise the limit: %s N", a.hint("runs", "resume", run.ID, "--add-steps"))
+		default:
+			a.print("To answer (%s):\n  %s", strings.Join(actionValues(wait), ", "), a.hint("respond", run.ID, wait.Node, "--action", wait.Actions[0].Value))
+		}
+	}
+	a.print("\nRun %s: %s", run.ID, statusOf(run.Summary))
+	return nil
+}
+
+func statusOf(run runs.Summary) string {
+	if run.Scripted {
+		return string(run.Status) + " (scripted)"
+	}
+	return string(run.Status)
+}
+
+func (a *app) showSteps(run *runs.View) {
+	rows := [][]string{{"NODE", "STATUS", "PORT", "TIME", "TOKENS IN", "TOKENS OUT", "COST"}}
+	usage := func(u runs.Usage) []string {
+		return []string{strconv.FormatInt(u.InputTokens, 10), strconv.FormatInt(u.OutputTokens, 10), cost(u)}
+	}
+	for _, step := range run.Steps {
+		row := []string{stepName(step.Node, step.Visit), string(step.Status), step.Port, "", "", "", ""}
+		if !step.EndedAt.IsZero() {
+			row[3] = shortDuration(step.EndedAt.Sub(step.StartedAt))
+		}
+		if step.Usage != (runs.Usage{}) {
+			copy(row[4:], usage(step.Usage))
+		}
+		rows = append(rows, row)
+	}
+	total := append([]string{"Total", "", "", ""}, usage(run.Usage)...)
+	if !run.EndedAt.IsZero() {
+		total[3] = shortDuration(run.EndedAt.Sub(run.CreatedAt))
+	}
+	if run.Scripted {
+		total[6] += " (scripted, not paid)"
+	}
+	a.printTable(append(rows, total))
+}
+
+func (a *app) printTable(rows [][]string) {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		writeLine(table, "%s", strings.Join(row, "\t"))
+	}
+	_ = table.Flush() // a strings.Builder does not fail
+	for line := range strings.Lines(text.String()) {
+		a.print("%s", strings.TrimRight(line, " \n"))
+	}
+}
+
+// showWait prints values whole, since an approval covers what it showed, and as JSON, so that none can pass for a line of ours.
+func showWait(w io.Writer, wait runs.WaitView) {
+	writeLine(w, "%s is waiting (%s): %s", stepName(wait.Node, wait.Visit), wait.Reason, oneLine(wait.Message))
+	var shown map[string]any
+	if jsonvalue.DecodeInto(wait.Show, &shown) != nil {
+		return
+	}
+	for _, label := range slices.Sorted(maps.Keys(shown)) {
+		text, _ := indented(shown[label]) // it came from JSON
+		writeLine(w, "  %s: %s", label, strings.ReplaceAll(text, "\n", "\n  "))
+	}
+}
+
+func actionValues(wait runs.WaitView) []string {
+	values := make([]string, len(wait.Actions))
+	for i, action := range wait.Actions {
+		values[i] = action.Value
+	}
+	return values
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:=@-]+$`)
+
+// hint is a command line that can be pasted, with the flags that lead to the same runtime.
+func (a *app) hint(args ...string) string {
+	words := []string{os.Args[0]}
+	if a.server != os.Getenv("AGENTFORGE_URL") {
+		words = append(words, "--server", a.server)
+	} else if a.server == "" && a.dataDir != defaultDataDir() {
+		words = append(words, "--data", a.dataDir)
+	}
+	words = append(words, args...)
+	for i, word := range words {
+		if !plainWord.MatchString(word) {
+			words[i] = fmt.Sprintf("'%s'", strings.ReplaceAll(word, "'", `'\''`))
+		}
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,93 @@
+package client
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"agentforge/functions/api/wire"
+	"agentforge/shared/runs"
+	"agentforge/shared/versions"
+	"agentforge/shared/workflow"
+)
+
+type fields = map[string]string
+
+func get(query fields, path ...string) request {
+	return request{method: http.MethodGet, path: path, query: query}
+}
+
+func post(body any, headers fields, path ...string) request {
+	return request{method: http.MethodPost, path: path, body: body, headers: headers}
+}
+
+func bundleHeaders(configPath string) fields {
+	return fields{"Content-Type": wire.BundleType, wire.ConfigHeader: url.PathEscape(configPath)}
+}
+
+func actorHeader(actor string) fields { return fields{wire.ActorHeader: url.PathEscape(actor)} }
+
+func seconds(wait time.Duration) string { return strconv.FormatFloat(wait.Seconds(), 'f', -1, 64) }
+
+// Validate checks a definition against the server's workspace.
+func (c *Client) Validate(ctx context.Context, source workflow.Source) (*wire.Findings, error) {
+	return call[wire.Findings](ctx, c, post(source, bundleHeaders(""), "validate"))
+}
+
+// Push saves a draft. configPath is its workspace file, for an embedded runtime.
+func (c *Client) Push(ctx context.Context, name string, source workflow.Source, configPath string) (*wire.Version, error) {
+	return call[wire.Version](ctx, c, post(source, bundleHeaders(configPath), "workflows", name, "versions"))
+}
+
+// Versions returns a page of a workflow's versions, newest first.
+func (c *Client) Versions(ctx context.Context, name, after string) (*wire.List[wire.Version], error) {
+	return call[wire.List[wire.Version]](ctx, c, get(fields{"after": after}, "workflows", name, "versions"))
+}
+
+// Activate activates a version.
+func (c *Client) Activate(ctx context.Context, name string, version int) (*wire.Version, error) {
+	return call[wire.Version](ctx, c, post(nil, nil, "workflows", name, "versions", strconv.Itoa(version), "activate"))
+}
+
+// Deactivate leaves a workflow with no active version.
+func (c *Client) Deactivate(ctx context.Context, name string) (*versions.Head, error) {
+	return call[versions.Head](ctx, c, post(nil, nil, "workflows", name, "deactivate"))
+}
+
+// Start starts a run.
+func (c *Client) Start(ctx context.Context, name string, body wire.StartRun) (*runs.View, error) {
+	return call[runs.View](ctx, c, post(body, nil, "workflows", name, "executions"))
+}
+
+// Run returns a run, after waiting up to wait for it to end or to need a person.
+func (c *Client) Run(ctx context.Context, id string, wait time.Duration) (*runs.View, error) {
+	return call[runs.View](ctx, c, get(fields{"wait": seconds(wait)}, "executions", id))
+}
+
+// Runs returns a page of runs.
+func (c *Client) Runs(ctx context.Context, filter runs.Filter) (*wire.List[runs.Summary], error) {
+	query := fields{"workflow": filter.Workflow, "status": string(filter.Status), "after": filter.After, "limit": strconv.Itoa(filter.Limit)}
+	return call[wire.List[runs.Summary]](ctx, c, get(query, "executions"))
+}
+
+// Events returns the events after a seq, waiting up to wait for the first.
+func (c *Client) Events(ctx context.Context, id string, after int, wait time.Duration) (*wire.List[runs.Event], error) {
+	return call[wire.List[runs.Event]](ctx, c, get(fields{"after": strconv.Itoa(after), "wait": seconds(wait)}, "executions", id, "events"))
+}
+
+// Respond answers a wait. Actor may be empty.
+func (c *Client) Respond(ctx context.Context, id, node, actor string, body wire.Respond) (*runs.View, error) {
+	return call[runs.View](ctx, c, post(body, actorHeader(actor), "executions", id, "nodes", node, "respond"))
+}
+
+// Resume picks a run up, or raises its limits. Actor may be empty.
+func (c *Client) Resume(ctx context.Context, id, actor string, body wire.Resume) (*runs.View, error) {
+	return call[runs.View](ctx, c, post(body, actorHeader(actor), "executions", id, "resume"))
+}
+
+// CreateKey creates an API key.
+func (c *Client) CreateKey(ctx context.Context, name string) (*wire.Key, error) {
+	return call[wire.Key](ctx, c, post(wire.NewKey{Name: name}, nil, "keys"))
+}

@@ -1,0 +1,95 @@
+package embedded
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"agentforge/shared/fault"
+	"agentforge/shared/finding"
+	"agentforge/shared/workspace"
+)
+
+// ConfigFiles is the embedded workspace.Registry. It reads workspace files
+// from disk when a step needs them, so an edit reaches a run that is resumed,
+// and nothing in them is copied into the store.
+type ConfigFiles struct {
+	// Forced, if set, is used for every run. Fallback is for a version that came without a file, or whose file is gone.
+	Forced, Fallback string
+
+	mutex  sync.Mutex
+	parsed map[string]parsedConfig
+}
+
+type parsedConfig struct {
+	text   []byte
+	config *workspace.Config
+}
+
+// FindConfig returns the workspace file in a folder or above it, or "".
+func FindConfig(folder string) string {
+	for folder, _ = filepath.Abs(folder); ; folder = filepath.Dir(folder) {
+		if path := filepath.Join(folder, workspace.FileName); exists(path) {
+			return path
+		}
+		if folder == filepath.Dir(folder) {
+			return ""
+		}
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return !errors.Is(err, os.ErrNotExist)
+}
+
+// ReadConfig reads a workspace file. The path "" gives an empty one.
+func ReadConfig(path string) (*workspace.Config, finding.List, error) {
+	if path == "" {
+		return &workspace.Config{}, nil, nil
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	config, findings := parseConfig(path, text)
+	return config, findings, nil
+}
+
+func parseConfig(path string, text []byte) (*workspace.Config, finding.List) {
+	config, findings := workspace.Parse(path, text)
+	config.Dir = filepath.Dir(path)
+	return config, findings
+}
+
+// Config implements workspace.Registry.
+func (c *ConfigFiles) Config(_ context.Context, _, path string) (*workspace.Config, error) {
+	if path = cmp.Or(c.Forced, path); c.Forced == "" && !exists(path) {
+		path = c.Fallback
+	}
+	if path == "" {
+		return &workspace.Config{}, nil
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fault.New(fault.Fatal, "invalid_config", "the workspace file cannot be read: %v", err)
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if known, found := c.parsed[path]; found && bytes.Equal(known.text, text) {
+		return known.config, nil
+	}
+	config, findings := parseConfig(path, text)
+	if err := findings.Err(); err != nil {
+		return nil, fault.New(fault.Fatal, "invalid_config", "%v", err)
+	}
+	if c.parsed == nil {
+		c.parsed = map[string]parsedConfig{}
+	}
+	c.parsed[path] = parsedConfig{text, config}
+	return config, nil
+}

@@ -1,0 +1,155 @@
+package embedded
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/aws/aws-lambda-go/lambda/messages"
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"agentforge/shared/runs"
+	"agentforge/shared/versions"
+	"agentforge/statemachines/compiler"
+	"agentforge/statemachines/interpreter"
+	"agentforge/statemachines/task"
+)
+
+// engine is the embedded runs.Orchestrator and runs.Queue: it stands in for Step Functions and SQS.
+type engine struct {
+	runs      *runs.Service
+	invoke    Invoke
+	onTrouble func(error)
+	machines  *lru.Cache[*versions.Loaded, *interpreter.Machine]
+
+	lifetime context.Context
+	end      context.CancelFunc
+	working  sync.WaitGroup
+
+	mutex      sync.Mutex
+	executions map[string]*interpreter.Execution
+}
+
+func newEngine(service *runs.Service, invoke Invoke, onTrouble func(error)) *engine {
+	e := &engine{runs: service, invoke: invoke, onTrouble: onTrouble, executions: map[string]*interpreter.Execution{}}
+	e.machines, _ = lru.New[*versions.Loaded, *interpreter.Machine](128) // fails only for a size below 1
+	e.lifetime, e.end = context.WithCancel(context.Background())
+	return e
+}
+
+func (e *engine) close() {
+	e.mutex.Lock()
+	e.end()
+	e.mutex.Unlock()
+	e.working.Wait()
+}
+
+// spawn must be called with the mutex held. Work that comes too late is left in the store for the next process.
+func (e *engine) spawn(work func()) {
+	if e.lifetime.Err() == nil {
+		e.working.Go(work)
+	}
+}
+
+func (e *engine) Enqueue(_ context.Context, message runs.Dispatch) error {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	e.spawn(func() { e.deliver(message) })
+	return nil
+}
+
+func (e *engine) deliver(message runs.Dispatch) {
+	const attempts, pause = 3, 200 * time.Millisecond
+	for attempt := 1; ; attempt++ {
+		err := e.runs.Dispatch(e.lifetime, message)
+		if err == nil || e.lifetime.Err() != nil {
+			return
+		}
+		if attempt == attempts {
+			e.onTrouble(fmt.Errorf("run %s cannot go on for now: %w", message.ID, err))
+			return
+		}
+		time.Sleep(pause)
+	}
+}
+
+func executionName(run *runs.Run) string { return fmt.Sprintf("%s-%d", run.ID, run.Epoch) }
+
+func (e *engine) Start(_ context.Context, run *runs.Run, version *versions.Loaded) error {
+	machine, err := e.machine(version)
+	if err != nil {
+		return err
+	}
+	input, err := json.Marshal(task.Input{Execution: task.Execution{Workspace: run.Workspace, Run: run.ID, Epoch: run.Epoch}})
+	if err != nil {
+		return err
+	}
+	name := executionName(run)
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	if e.executions[name] != nil {
+		return nil
+	}
+	execution := machine.NewExecution(name+"/", e.call)
+	e.executions[name] = execution
+	e.spawn(func() {
+		_, err := execution.Run(e.lifetime, input)
+		e.mutex.Lock()
+		delete(e.executions, name)
+		e.mutex.Unlock()
+		// What Step Functions reports as a status change. A run that has ended ignores it.
+		if err != nil && !errors.Is(err, interpreter.ErrIdle) && e.lifetime.Err() == nil {
+			e.deliver(runs.Dispatch{Ref: run.Ref, After: run.Epoch, Failure: err.Error()})
+		}
+	})
+	return nil
+}
+
+// machine loads the very text that Step Functions would be given.
+func (e *engine) machine(version *versions.Loaded) (*interpreter.Machine, error) {
+	if machine, found := e.machines.Get(version); found {
+		return machine, nil
+	}
+	compiled, err := compiler.Compile(version.Program, func(nodeType string) string { return nodeType })
+	if err != nil {
+		return nil, err
+	}
+	machine, err := interpreter.Load(compiled.Definition)
+	if err == nil {
+		e.machines.Add(version, machine)
+	}
+	return machine, err
+}
+
+// call reports a function's error under the name that Lambda would.
+func (e *engine) call(ctx context.Context, function string, payload []byte) ([]byte, error) {
+	response, err := e.invoke(ctx, function, payload)
+	if named, ok := errors.AsType[messages.InvokeResponse_Error](err); ok {
+		return nil, &interpreter.Error{Name: named.Type, Cause: named.Message}
+	}
+	return response, err
+}
+
+func (e *engine) Running(_ context.Context, run *runs.Run) (bool, error) {
+	if run.Worker != e.runs.Workers.Self() {
+		return e.runs.Workers.Alive(run.Worker), nil
+	}
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	return e.executions[executionName(run)] != nil, nil
+}
+
+func (e *engine) Wake(_ context.Context, token string) error {
+	name, _, _ := strings.Cut(token, "/")
+	e.mutex.Lock()
+	execution := e.executions[name]
+	e.mutex.Unlock()
+	if execution == nil || !execution.SendTaskSuccess(token) {
+		return runs.ErrTokenClosed
+	}
+	return nil
+}

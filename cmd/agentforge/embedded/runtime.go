@@ -1,0 +1,148 @@
+// Package embedded wires the same handlers and API that run on AWS to a
+// SQLite file and an interpreter, in one process. It never looks for AWS.
+package embedded
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"agentforge/functions/agent"
+	"agentforge/functions/api"
+	"agentforge/functions/approval"
+	"agentforge/functions/input"
+	"agentforge/functions/output"
+	"agentforge/functions/retry"
+	"agentforge/functions/router"
+	"agentforge/functions/tool"
+	"agentforge/functions/transform"
+	"agentforge/shared/auth"
+	"agentforge/shared/nodes"
+	"agentforge/shared/runs"
+	"agentforge/shared/secret"
+	"agentforge/shared/step"
+	"agentforge/shared/store"
+	"agentforge/shared/store/sqlite"
+	"agentforge/shared/tools/mcpclient"
+	"agentforge/shared/versions"
+)
+
+// Options configure a runtime.
+type Options struct {
+	// DataDir holds everything that is kept. Several processes may use it at once.
+	DataDir string
+	Configs *ConfigFiles
+	// Keys are the API keys that exist without being stored.
+	Keys map[string]auth.Principal
+	// OnTrouble is told of a run that could not be given an execution.
+	OnTrouble func(error)
+
+	// Secrets is the environment, unless it is set.
+	Secrets secret.Source
+	// WrapTable and WrapFunctions, if set, stand between the runtime and its parts, to watch or disturb them.
+	WrapTable     func(store.Table) store.Table
+	WrapFunctions func(Invoke) Invoke
+}
+
+// Invoke calls the function of a node type.
+type Invoke func(ctx context.Context, function string, payload []byte) ([]byte, error)
+
+// Runtime is a running AgentForge. It drives only the runs that it is asked about, unless it is told to Recover.
+type Runtime struct {
+	// Handler is the HTTP API.
+	Handler http.Handler
+
+	dataDir string
+	store   *sqlite.Store
+	process *process
+	pool    *mcpclient.Pool
+	engine  *engine
+}
+
+// Open starts a runtime.
+func Open(ctx context.Context, options Options) (_ *Runtime, err error) {
+	if err := createDataDir(options.DataDir); err != nil {
+		return nil, fmt.Errorf("the data folder cannot be used: %w", err)
+	}
+	r := &Runtime{dataDir: options.DataDir, pool: mcpclient.NewPool()}
+	if r.process, err = register(options.DataDir); err != nil {
+		return nil, fmt.Errorf("the data folder cannot be used: %w", err)
+	}
+	if r.store, err = sqlite.Open(ctx, filepath.Join(options.DataDir, "agentforge.db")); err != nil {
+		return nil, errors.Join(err, r.process.unregister())
+	}
+	var table store.Table = r.store
+	if options.WrapTable != nil {
+		table = options.WrapTable(table)
+	}
+	now := func() time.Time { return time.Now().UTC() }
+	saved := &versions.Service{Table: table, Blobs: r.store, Registry: options.Configs, Now: now}
+	service := &runs.Service{Table: table, Blobs: r.store, Versions: saved, Workers: r.process, Now: now}
+
+	env := &step.Env{Runs: service, Registry: options.Configs, Secrets: options.Secrets}
+	if env.Secrets == nil {
+		env.Secrets = secret.Environment{}
+	}
+	invoke := functions(env, r.pool)
+	if options.WrapFunctions != nil {
+		invoke = options.WrapFunctions(invoke)
+	}
+	r.engine = newEngine(service, invoke, options.OnTrouble)
+	service.Queue, service.Orchestrator = r.engine, r.engine
+
+	r.Handler = api.New(api.Services{
+		Keys:     &auth.Keys{Table: table, Now: now, Fixed: options.Keys},
+		Versions: saved, Runs: service, Registry: options.Configs, MaxWait: 5 * time.Minute,
+	})
+	return r, nil
+}
+
+func functions(env *step.Env, pool *mcpclient.Pool) Invoke {
+	byType := map[string]*step.Function{
+		nodes.InputType.Name:     input.New(env),
+		nodes.OutputType.Name:    output.New(env),
+		nodes.TransformType.Name: transform.New(env),
+		nodes.RetryType.Name:     retry.New(env),
+		nodes.RouterType.Name:    router.New(env),
+		nodes.ApprovalType.Name:  approval.New(env),
+		nodes.AgentType.Name:     agent.New(env, pool),
+		nodes.ToolType.Name:      tool.New(env, pool),
+	}
+	return func(ctx context.Context, function string, payload []byte) ([]byte, error) {
+		return byType[function].Invoke(ctx, payload)
+	}
+}
+
+// createDataDir makes a folder that only its owner reads, and that git leaves alone.
+func createDataDir(path string) error {
+	if _, err := os.Stat(path); !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	if err := os.MkdirAll(path, 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(path, ".gitignore"), []byte("*\n"), 0o600)
+}
+
+// Recover gives an execution to every run that should have one, and whose process is gone.
+func (r *Runtime) Recover(ctx context.Context) error {
+	var failures []error
+	for ref, err := range r.engine.runs.Active(ctx, auth.DefaultWorkspace) {
+		if err == nil {
+			err = r.engine.runs.Revive(ctx, ref)
+		}
+		failures = append(failures, err)
+	}
+	return errors.Join(failures...)
+}
+
+// Close stops the executions, which lose nothing, after any write in flight has been recorded.
+func (r *Runtime) Close() error {
+	r.engine.close()
+	r.pool.Close()
+	return errors.Join(r.store.Close(), r.process.unregister())
+}

@@ -1,0 +1,96 @@
+// Package wire is the bodies and headers of the HTTP API, shared by the server and its clients.
+package wire
+
+import (
+	"encoding/json"
+	"time"
+
+	"agentforge/shared/finding"
+	"agentforge/shared/money"
+)
+
+const (
+	// BundleType is the content type of a workflow.Source: a definition with the files that it names.
+	BundleType = "application/vnd.agentforge.bundle+json"
+	// ActorHeader lets an owner answer in another person's name. The value is percent-encoded.
+	ActorHeader = "Agentforge-Actor"
+	// ConfigHeader lets an owner tell an embedded runtime which workspace file a definition belongs to. The value is percent-encoded.
+	ConfigHeader = "Agentforge-Config"
+	// MaxBody bounds a request. It leaves room in Lambda's 6 MB for API Gateway's envelope.
+	MaxBody = 5 << 20
+)
+
+// Problem is an error, as in RFC 9457.
+type Problem struct {
+	Title    string       `json:"title"`
+	Status   int          `json:"status"`
+	Detail   string       `json:"detail"`
+	Code     string       `json:"code" doc:"Stable; match on this."`
+	Findings finding.List `json:"findings,omitempty"`
+}
+
+func (p *Problem) Error() string { return p.Detail }
+
+// GetStatus implements huma.StatusError.
+func (p *Problem) GetStatus() int { return p.Status }
+
+// ContentType implements huma.ContentTypeFilter.
+func (*Problem) ContentType(string) string { return "application/problem+json" }
+
+// List is one page. Next is empty on the last.
+type List[T any] struct {
+	Items []T    `json:"items"`
+	Next  string `json:"next" doc:"Send it as after, for the next page."`
+}
+
+// Findings is the result of a validation.
+type Findings struct {
+	Findings finding.List `json:"findings"`
+}
+
+// Version is a saved definition.
+type Version struct {
+	Workflow   string       `json:"workflow"`
+	Version    int          `json:"version"`
+	Status     string       `json:"status" enum:"draft,active"`
+	Digest     string       `json:"digest"`
+	CreatedBy  string       `json:"created_by"`
+	CreatedAt  time.Time    `json:"created_at"`
+	Findings   finding.List `json:"findings,omitempty"`
+	Definition string       `json:"definition,omitempty"`
+}
+
+// StartRun starts a run.
+type StartRun struct {
+	Input   json.RawMessage   `json:"input,omitempty" doc:"Any JSON that fits the input node's schema; {} if left out."`
+	Context map[string]any    `json:"context,omitempty"`
+	Scope   map[string]string `json:"scope,omitempty"`
+	Version int               `json:"version,omitempty" minimum:"0" doc:"The active version if left out."`
+	Script  json.RawMessage   `json:"script,omitempty" doc:"Scripted replies that replace models and tools."`
+}
+
+// Respond answers a wait.
+type Respond struct {
+	Action  string `json:"action" maxLength:"200"`
+	Comment string `json:"comment,omitempty" maxLength:"20000"`
+	Input   any    `json:"input,omitempty"`
+	WaitID  string `json:"wait_id,omitempty" maxLength:"200" doc:"Binds the answer to one wait, and so to one round of a loop."`
+}
+
+// Resume raises a run's limits.
+type Resume struct {
+	AddUSD   money.USD `json:"add_usd,omitempty" minimum:"0"`
+	AddSteps int       `json:"add_steps,omitempty" minimum:"0" maximum:"1000000"`
+}
+
+// NewKey asks for an API key.
+type NewKey struct {
+	Name string `json:"name" minLength:"1" maxLength:"200" doc:"Who acts with this key."`
+}
+
+// Key is an API key. It is shown once.
+type Key struct {
+	Key       string `json:"key"`
+	Name      string `json:"name"`
+	Workspace string `json:"workspace"`
+}

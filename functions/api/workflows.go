@@ -1,0 +1,171 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"agentforge/functions/api/wire"
+	"agentforge/shared/auth"
+	"agentforge/shared/document"
+	"agentforge/shared/fault"
+	"agentforge/shared/finding"
+	"agentforge/shared/validate"
+	"agentforge/shared/versions"
+	"agentforge/shared/workflow"
+)
+
+// WorkflowPath names a workflow.
+type WorkflowPath struct {
+	Name string `path:"name" maxLength:"200"`
+}
+
+// VersionPath names a version.
+type VersionPath struct {
+	WorkflowPath
+	Number int `path:"n" minimum:"1"`
+}
+
+// DefinitionHeaders say how a body that is a definition is to be read.
+type DefinitionHeaders struct {
+	ContentType string `header:"Content-Type" hidden:"true"`
+	Config      string `header:"Agentforge-Config" doc:"Owners of an embedded runtime only: the path of the workspace file, percent-encoded."`
+}
+
+func (h DefinitionHeaders) read(caller auth.Principal, body []byte) (source workflow.Source, configPath string, err error) {
+	if configPath, err = ownersHeader(caller, wire.ConfigHeader, h.Config); err != nil {
+		return source, "", err
+	}
+	if mediaType(h.ContentType) != wire.BundleType {
+		return workflow.Source{Name: "definition", Text: bytes.Clone(body)}, configPath, nil
+	}
+	if err := json.Unmarshal(body, &source); err != nil {
+		return source, "", fault.New(fault.Validation, "invalid_request", "the body is not a bundle: %v", err)
+	}
+	return source, configPath, nil
+}
+
+func (s server) addWorkflows() {
+	const definition = "The body is the definition, YAML or JSON, or a bundle of type " + wire.BundleType + "."
+	route(s, huma.Operation{
+		OperationID: "validate", Method: http.MethodPost, Path: "/validate", Summary: "Validate a definition without saving it", Description: definition,
+	}, s.validate)
+	route(s, huma.Operation{
+		OperationID: "list-workflows", Method: http.MethodGet, Path: "/workflows", Summary: "List workflows",
+	}, func(ctx context.Context, caller auth.Principal, in *Paging) (*reply[wire.List[*versions.Head]], error) {
+		return page(s.Versions.Heads(ctx, caller.Workspace, in.After, in.Limit))
+	})
+	route(s, huma.Operation{
+		OperationID: "get-workflow", Method: http.MethodGet, Path: "/workflows/{name}", Summary: "Get a workflow",
+	}, func(ctx context.Context, caller auth.Principal, in *WorkflowPath) (*reply[*versions.Head], error) {
+		return ok(s.Versions.Head(ctx, caller.Workspace, in.Name))
+	})
+	route(s, huma.Operation{
+		OperationID: "push-version", Method: http.MethodPost, Path: "/workflows/{name}/versions", DefaultStatus: http.StatusCreated,
+		Summary: "Save the next version, as a draft", Description: definition,
+	}, s.push)
+	route(s, huma.Operation{
+		OperationID: "list-versions", Method: http.MethodGet, Path: "/workflows/{name}/versions", Summary: "List versions, newest first",
+	}, s.listVersions)
+	route(s, huma.Operation{
+		OperationID: "get-version", Method: http.MethodGet, Path: "/workflows/{name}/versions/{n}", Summary: "Get a version and its definition",
+	}, s.getVersion)
+	route(s, huma.Operation{
+		OperationID: "activate-version", Method: http.MethodPost, Path: "/workflows/{name}/versions/{n}/activate",
+		Summary: "Make a version the one that runs by default",
+	}, func(ctx context.Context, caller auth.Principal, in *VersionPath) (*reply[wire.Version], error) {
+		version, findings, err := s.Versions.Activate(ctx, caller.Workspace, in.Name, in.Number)
+		if err != nil {
+			return nil, err
+		}
+		return ok(describeVersion(version, in.Number, findings), nil)
+	})
+	route(s, huma.Operation{
+		OperationID: "deactivate-workflow", Method: http.MethodPost, Path: "/workflows/{name}/deactivate", Summary: "Leave a workflow with no active version",
+	}, func(ctx context.Context, caller auth.Principal, in *WorkflowPath) (*reply[*versions.Head], error) {
+		return ok(s.Versions.Deactivate(ctx, caller.Workspace, in.Name))
+	})
+}
+
+func describeVersion(version *versions.Version, active int, findings finding.List) wire.Version {
+	status := "draft"
+	if version.Number == active {
+		status = "active"
+	}
+	return wire.Version{
+		Workflow: version.Workflow, Version: version.Number, Status: status, Digest: version.Digest,
+		CreatedBy: version.CreatedBy, CreatedAt: version.CreatedAt, Findings: findings,
+	}
+}
+
+type validateRequest struct {
+	DefinitionHeaders
+	RawBody []byte `contentType:"application/yaml"`
+}
+
+func (s server) validate(ctx context.Context, caller auth.Principal, in *validateRequest) (*reply[wire.Findings], error) {
+	source, configPath, err := in.read(caller, in.RawBody)
+	if err != nil {
+		return nil, err
+	}
+	config, err := s.Registry.Config(ctx, caller.Workspace, configPath)
+	if err != nil {
+		return nil, err
+	}
+	_, findings := validate.Check(source, config)
+	return ok(wire.Findings{Findings: findings}, nil)
+}
+
+type pushRequest struct {
+	WorkflowPath
+	DefinitionHeaders
+	RawBody []byte `contentType:"application/yaml"`
+}
+
+func (s server) push(ctx context.Context, caller auth.Principal, in *pushRequest) (*reply[wire.Version], error) {
+	source, configPath, err := in.read(caller, in.RawBody)
+	if err != nil {
+		return nil, err
+	}
+	draft := versions.Draft{Workspace: caller.Workspace, Name: in.Name, Author: caller.Name, ConfigPath: configPath, Source: source}
+	version, findings, err := s.Versions.Push(ctx, draft)
+	if err != nil {
+		return nil, err
+	}
+	return ok(describeVersion(version, 0, findings), nil)
+}
+
+type listVersionsRequest struct {
+	WorkflowPath
+	Paging
+}
+
+func (s server) listVersions(ctx context.Context, caller auth.Principal, in *listVersionsRequest) (*reply[wire.List[wire.Version]], error) {
+	head, err := s.Versions.Head(ctx, caller.Workspace, in.Name)
+	if err != nil {
+		return nil, err
+	}
+	stored, next, err := s.Versions.List(ctx, caller.Workspace, in.Name, in.After, in.Limit)
+	items := make([]wire.Version, len(stored))
+	for i, version := range stored {
+		items[i] = describeVersion(version, head.Active, nil)
+	}
+	return page(items, next, err)
+}
+
+func (s server) getVersion(ctx context.Context, caller auth.Principal, in *VersionPath) (*reply[wire.Version], error) {
+	head, err := s.Versions.Head(ctx, caller.Workspace, in.Name)
+	if err != nil {
+		return nil, err
+	}
+	version, source, err := s.Versions.Get(ctx, caller.Workspace, in.Name, in.Number)
+	if err != nil {
+		return nil, err
+	}
+	described := describeVersion(version, head.Active, nil)
+	described.Definition = string(document.ToUTF8(source.Text))
+	return ok(described, nil)
+}

@@ -1,0 +1,38 @@
+// Package router runs router nodes.
+package router
+
+import (
+	"context"
+	"strings"
+
+	"agentforge/shared/fault"
+	"agentforge/shared/nodes"
+	"agentforge/shared/step"
+)
+
+// New returns the function.
+func New(env *step.Env) *step.Function { return step.NewFunction(env, handle) }
+
+func handle(ctx context.Context, s *step.Step, spec *nodes.Router) (step.Result, error) {
+	if spec.FansOut() {
+		return route(nodes.PortOut, "parallel_fanout takes every branch"), nil
+	}
+	scope, err := s.Scope(ctx)
+	if err != nil {
+		return step.Result{}, err
+	}
+	var tried []string
+	for _, condition := range spec.Conditions {
+		holds, err := condition.Expression.Holds(ctx, scope)
+		if holds || err != nil {
+			return route(condition.Name, condition.Expression.String()), step.ExpressionFault("the condition "+condition.Name, err)
+		}
+		tried = append(tried, condition.Name)
+	}
+	return step.Result{}, fault.New(fault.Validation, "no_route",
+		`none of the conditions holds (%s); add a last one whose expression is "true"`, strings.Join(tried, ", "))
+}
+
+func route(port, reason string) step.Result {
+	return step.Result{Port: port, Output: map[string]any{"route": port, "reason": reason}}
+}

@@ -1,0 +1,20 @@
+// Package transform runs transform nodes.
+package transform
+
+import (
+	"context"
+
+	"agentforge/shared/nodes"
+	"agentforge/shared/step"
+)
+
+// New returns the function.
+func New(env *step.Env) *step.Function { return step.NewFunction(env, handle) }
+
+func handle(ctx context.Context, s *step.Step, spec *nodes.Transform) (step.Result, error) {
+	output, err := s.Map(ctx, spec.Mapping)
+	if err != nil {
+		return step.Result{}, err
+	}
+	return step.Result{Output: output}, spec.OutputSchema.Require(output, "invalid_output", "the output")
+}

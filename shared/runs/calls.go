@@ -1,0 +1,128 @@
+package runs
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"agentforge/shared/fault"
+	"agentforge/shared/money"
+	"agentforge/shared/store"
+)
+
+// CallState is how far a call has come.
+type CallState string
+
+// The states of a call.
+const (
+	// CallIntended: it may have been made. Its invocation has it in flight, or has died.
+	CallIntended CallState = "intended"
+	CallDone     CallState = "done"
+	CallFailed   CallState = "failed"
+	// CallUnknown: it ended without telling whether it had its effect.
+	CallUnknown CallState = "unknown"
+	// CallLost: it was given up, and the next attempt takes its place.
+	CallLost CallState = "lost"
+	// CallCut: the reply was paid for, and cut short by the budget.
+	CallCut CallState = "cut"
+)
+
+// CallID names one attempt at a call of a step.
+type CallID struct {
+	Step    StepID `json:"step"`
+	Name    string `json:"name"`
+	Attempt int    `json:"attempt"`
+}
+
+func (id CallID) String() string { return fmt.Sprintf("%s.%s.%d", id.Step, id.Name, id.Attempt) }
+
+// Call is an entry of a step's journal: first the intent, then what came of it.
+type Call struct {
+	CallID
+	Kind      string       `json:"kind"`
+	Target    string       `json:"target"`
+	State     CallState    `json:"state"`
+	Arguments store.Value  `json:"arguments,omitzero"`
+	MaxTokens int64        `json:"max_tokens,omitempty"`
+	Result    store.Value  `json:"result,omitzero"`
+	Error     *fault.Error `json:"error,omitempty"`
+	Usage     Usage        `json:"usage,omitzero"`
+	// Unmetered is set if the call may have cost money and we never learnt how much.
+	Unmetered bool `json:"unmetered,omitempty"`
+	// Recorded is set once the invocation that made the call has said what came of it.
+	Recorded  bool      `json:"recorded,omitempty"`
+	StartedAt time.Time `json:"started_at"`
+	EndedAt   time.Time `json:"ended_at,omitzero"`
+	// NotBefore is the earliest time for the next attempt.
+	NotBefore time.Time `json:"not_before,omitzero"`
+}
+
+// Call returns an entry of the journal, or nil.
+func (h *Handle) Call(ctx context.Context, id CallID) (*Call, error) {
+	return store.Read[Call](ctx, h.session, h.key(callPrefix+id.String()))
+}
+
+func (call *Call) eventData() Data {
+	return Data{"visit": call.Step.Visit, "call": call.Name, "attempt": call.Attempt, "kind": call.Kind, "target": call.Target}
+}
+
+// Intend writes a call into the journal before it is made, and holds the most that it can cost.
+func (c *Change) Intend(call *Call, hold money.USD) {
+	if c.Budget.Holds == nil {
+		c.Budget.Holds = map[string]money.USD{}
+	}
+	call.StartedAt, c.Budget.Holds[call.String()] = c.Now, hold
+	c.tx.Put(c.key(callPrefix+call.String()), call)
+	c.Emit(CallStarted, call.Step.Node, call.eventData())
+}
+
+// UpdateCall changes a call and its step, whatever state the run is in: what
+// was done and paid for is always recorded. Change reports whether it changed them.
+func (h *Handle) UpdateCall(ctx context.Context, id CallID, change func(*Call, *Step) bool) error {
+	return h.session.Update(ctx, func(tx *store.Tx) error {
+		call, err := h.Call(ctx, id)
+		if err != nil {
+			return err
+		}
+		step, err := h.Step(ctx, id.Step)
+		if err == nil && change(call, step) {
+			tx.Put(h.key(callPrefix+id.String()), call)
+			tx.Put(h.key(stepPrefix+id.Step.String()), step)
+		}
+		return err
+	})
+}
+
+// Settle turns the hold of a call that has ended into its real cost, once.
+func (h *Handle) Settle(ctx context.Context, call *Call) error {
+	run, err := h.Run(ctx)
+	if err != nil {
+		return err
+	}
+	if _, held := run.Budget.Holds[call.String()]; !held {
+		return nil
+	}
+	return h.Update(ctx, func(c *Change) error {
+		hold, held := c.Budget.Holds[call.String()]
+		if !held {
+			return nil
+		}
+		delete(c.Budget.Holds, call.String())
+		if c.Usage.Add(call.Usage); call.Unmetered {
+			c.Budget.Forfeited += hold
+		}
+		if call.State == CallDone {
+			c.Stalls = 0
+		}
+		data := call.eventData()
+		data["state"], data["usage"], data["duration_ms"] = call.State, call.Usage, call.EndedAt.Sub(call.StartedAt).Milliseconds()
+		if call.Error != nil {
+			data["error"] = call.Error
+		}
+		// The last event of a run stays its last.
+		if c.touched = true; !c.Status.Ended() {
+			c.Emit(CallFinished, call.Step.Node, data)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,166 @@
+package runs
+
+import (
+	"fmt"
+	"time"
+
+	"agentforge/shared/fault"
+	"agentforge/shared/money"
+	"agentforge/shared/store"
+)
+
+// Status is the state of a run.
+type Status string
+
+// The states of a run. It is waiting or paused only once nothing else in it can go on.
+const (
+	Queued             Status = "queued"
+	Running            Status = "running"
+	WaitingForApproval Status = "waiting_for_approval"
+	Paused             Status = "paused"
+	Completed          Status = "completed"
+	Failed             Status = "failed"
+	Cancelled          Status = "cancelled"
+)
+
+// Active reports whether the run should have an execution.
+func (s Status) Active() bool { return s == Queued || s == Running }
+
+// Ended reports whether the run is over.
+func (s Status) Ended() bool { return s == Completed || s == Failed || s == Cancelled }
+
+// Ref names a run.
+type Ref struct {
+	Workspace string `json:"workspace"`
+	ID        string `json:"id"`
+}
+
+// A run's items share one partition.
+func (r Ref) key(sort string) store.Key {
+	return store.Key{Partition: store.Partition(r.Workspace, "run", r.ID), Sort: sort}
+}
+
+const (
+	runSort     = "run"
+	requestSort = "request"
+	stepPrefix  = "step#"
+	callPrefix  = "call#"
+	waitPrefix  = "wait#"
+	eventPrefix = "event#"
+)
+
+// Run is a run's own record. Every step rewrites it, so it holds nothing large.
+type Run struct {
+	Ref
+	Workflow  string            `json:"workflow"`
+	Version   int               `json:"version"`
+	Status    Status            `json:"status"`
+	Scope     map[string]string `json:"scope,omitempty"`
+	Scripted  bool              `json:"scripted,omitempty"`
+	StartedBy string            `json:"started_by"`
+	CreatedAt time.Time         `json:"created_at"`
+	EndedAt   time.Time         `json:"ended_at,omitzero"`
+	Output    store.Value       `json:"output,omitzero"`
+	Error     *fault.Error      `json:"error,omitempty"`
+
+	// Epoch counts executions. Only the latest may start anything.
+	Epoch  int    `json:"epoch"`
+	Worker string `json:"worker,omitempty"`
+	// Stalls counts the executions that have failed since a step or call last finished.
+	Stalls    int `json:"stalls,omitempty"`
+	LastEvent int `json:"last_event"`
+
+	Usage   Usage      `json:"usage"`
+	Budget  Budget     `json:"budget,omitzero"`
+	Waiting []WaitHead `json:"waiting,omitempty"`
+}
+
+// Request is what a run was started with.
+type Request struct {
+	Input   store.Value `json:"input"`
+	Context store.Value `json:"context,omitzero"`
+	Script  store.Value `json:"script,omitzero"`
+}
+
+// Usage is what models were paid for.
+type Usage struct {
+	InputTokens  int64     `json:"input_tokens"`
+	OutputTokens int64     `json:"output_tokens"`
+	Cost         money.USD `json:"cost_usd"`
+	Unpriced     bool      `json:"unpriced,omitempty" doc:"A model had no price or reported no tokens, so cost_usd leaves it out."`
+}
+
+// Add adds other to u.
+func (u *Usage) Add(other Usage) {
+	u.InputTokens += other.InputTokens
+	u.OutputTokens += other.OutputTokens
+	u.Cost += other.Cost
+	u.Unpriced = u.Unpriced || other.Unpriced
+}
+
+// StepStatus is the state of a step.
+type StepStatus string
+
+// The states of a step. Skipped and cancelled are derived by the view, never stored.
+const (
+	StepReady     StepStatus = "waiting_for_worker"
+	StepRunning   StepStatus = "running"
+	StepWaiting   StepStatus = "waiting"
+	StepCompleted StepStatus = "completed"
+	StepFailed    StepStatus = "failed"
+	StepSkipped   StepStatus = "skipped"
+	StepCancelled StepStatus = "cancelled"
+)
+
+// StepID names one visit of a node. It comes from execution state, so a duplicate delivery has the same one.
+type StepID struct {
+	Node  string `json:"node"`
+	Visit int    `json:"visit"`
+}
+
+func (id StepID) String() string { return fmt.Sprintf("%s.%d", id.Node, id.Visit) }
+
+// Step is a step's checkpoint.
+type Step struct {
+	StepID
+	Status    StepStatus   `json:"status"`
+	Port      string       `json:"port,omitempty"`
+	Output    store.Value  `json:"output,omitzero"`
+	Error     *fault.Error `json:"error,omitempty"`
+	Usage     Usage        `json:"usage,omitzero"`
+	StartedAt time.Time    `json:"started_at,omitzero"`
+	EndedAt   time.Time    `json:"ended_at,omitzero"`
+	// CostBefore is the run's cost when the step began, so that its expressions read the same when it is resumed.
+	CostBefore money.USD `json:"cost_before,omitempty"`
+	// Answered counts the calls that have ended, by what was called.
+	Answered map[string]int `json:"answered,omitempty"`
+
+	// For a node that passes values on: the steps that made them, and the gates that they came through.
+	Sources []StepID `json:"sources,omitempty"`
+	Gates   []StepID `json:"gates,omitempty"`
+
+	Claim Claim `json:"claim,omitzero"`
+	// Token wakes the execution of TokenEpoch. It never leaves the store.
+	Token      string `json:"token,omitempty"`
+	TokenEpoch int    `json:"token_epoch,omitempty"`
+}
+
+// Finished reports whether the step has a port, or is an output that ran. One that failed the run has neither.
+func (s *Step) Finished() bool {
+	return s != nil && (s.Status == StepCompleted || (s.Status == StepFailed && s.Port != ""))
+}
+
+// CountAnswer adds a call to Answered.
+func (s *Step) CountAnswer(target string) {
+	if s.Answered == nil {
+		s.Answered = map[string]int{}
+	}
+	s.Answered[target]++
+}
+
+// Claim is an invocation's lease on a step.
+type Claim struct {
+	Invocation string    `json:"invocation"`
+	Worker     string    `json:"worker,omitempty"`
+	Until      time.Time `json:"until"`
+}

@@ -1,0 +1,51 @@
+// Package runs is the truth about runs: their steps, calls, waits and events.
+// An execution only drives a run; whatever happens to it, a new one carries on from here.
+package runs
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"agentforge/shared/store"
+	"agentforge/shared/versions"
+)
+
+// ErrTokenClosed is returned for a task token that no execution is waiting on.
+var ErrTokenClosed = errors.New("the task token is closed")
+
+// Orchestrator is the port to what runs state machines.
+type Orchestrator interface {
+	// Start starts the execution of the run's epoch. Starting it twice starts it once.
+	Start(ctx context.Context, run *Run, version *versions.Loaded) error
+	// Running reports whether the execution of the run's epoch is alive.
+	Running(ctx context.Context, run *Run) (bool, error)
+	// Wake lets the Task that holds the token go on.
+	Wake(ctx context.Context, token string) error
+}
+
+// Queue is the port through which runs reach the dispatcher, at least once.
+type Queue interface {
+	Enqueue(ctx context.Context, message Dispatch) error
+}
+
+// Workers tells processes apart, so that one which died need not be waited
+// out. Where that cannot be known, as on Lambda, Self is "" and all are alive.
+type Workers interface {
+	Self() string
+	Alive(worker string) bool
+}
+
+// Service starts runs, answers their waits and shows them.
+type Service struct {
+	Table        store.Table
+	Blobs        store.Blobs
+	Versions     *versions.Service
+	Queue        Queue
+	Orchestrator Orchestrator
+	Workers      Workers
+	Now          func() time.Time
+
+	locks    runLocks
+	watchers watchers
+}

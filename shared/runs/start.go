@@ -1,0 +1,143 @@
+package runs
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/oklog/ulid/v2"
+
+	"agentforge/shared/fault"
+	"agentforge/shared/jsonvalue"
+	"agentforge/shared/nodes"
+	"agentforge/shared/script"
+	"agentforge/shared/store"
+	"agentforge/shared/versions"
+)
+
+// Order is a request to start a run.
+type Order struct {
+	Workspace, Workflow string
+	// Version is 0 for the active one.
+	Version int
+	Input   any
+	Context map[string]any
+	Scope   map[string]string
+	// Script replaces models and tools; see package script.
+	Script json.RawMessage
+
+	StartedBy      string `json:"-"`
+	IdempotencyKey string `json:"-"`
+}
+
+// receipt remembers the run that an idempotency key started.
+type receipt struct {
+	Run   string `json:"run"`
+	Order string `json:"order"`
+}
+
+// Start stores a run as queued and enqueues it. For an idempotency key that
+// was used before, it returns that run, and false.
+func (s *Service) Start(ctx context.Context, order Order) (Ref, bool, error) {
+	h := s.Open(Ref{order.Workspace, strings.ToLower(ulid.Make().String())})
+	ref, created := h.Ref, false
+	err := h.session.Update(ctx, func(tx *store.Tx) error {
+		earlier, err := h.useKey(ctx, tx, order)
+		if ref.ID, created = cmp.Or(earlier, h.ID), earlier == "" || earlier == h.ID; err != nil || earlier != "" {
+			return err
+		}
+		return h.create(ctx, tx, order)
+	})
+	if err != nil {
+		return ref, false, err
+	}
+	if !created {
+		return ref, false, s.Revive(ctx, ref)
+	}
+	return ref, true, s.Queue.Enqueue(ctx, Dispatch{Ref: ref})
+}
+
+// useKey returns the run that the order's key has started, or else claims the key.
+func (h *Handle) useKey(ctx context.Context, tx *store.Tx, order Order) (string, error) {
+	if order.IdempotencyKey == "" {
+		return "", nil
+	}
+	encoded, err := jsonvalue.Encode(order)
+	if err != nil {
+		return "", err
+	}
+	hash := func(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
+	key := store.Key{Partition: store.Partition(order.Workspace, "idempotency", order.Workflow, hash([]byte(order.IdempotencyKey))), Sort: "receipt"}
+	earlier, err := store.Read[receipt](ctx, h.session, key)
+	switch {
+	case earlier == nil:
+		tx.Put(key, receipt{Run: h.ID, Order: hash(encoded)})
+		return "", err
+	case earlier.Order != hash(encoded):
+		return "", fault.New(fault.Validation, "idempotency_key_reused", "this Idempotency-Key started the run %s with another body", earlier.Run)
+	}
+	return earlier.Run, nil
+}
+
+func (h *Handle) create(ctx context.Context, tx *store.Tx, order Order) error {
+	version, err := h.service.versionFor(ctx, order)
+	if err != nil {
+		return err
+	}
+	if err := check(order, version); err != nil {
+		return err
+	}
+	var request Request
+	for value, content := range map[*store.Value]any{&request.Input: order.Input, &request.Context: order.Context, &request.Script: order.Script} {
+		if *value, err = h.PutValue(ctx, content); err != nil {
+			return err
+		}
+	}
+	now := h.service.Now()
+	c := &Change{Now: now, handle: h, tx: tx, Run: &Run{
+		Ref: h.Ref, Workflow: order.Workflow, Version: version.Version.Number, Status: Queued,
+		Scope: order.Scope, Scripted: order.Script != nil, StartedBy: order.StartedBy, CreatedAt: now,
+	}}
+	tx.Put(h.key(requestSort), request)
+	c.Emit(ExecutionQueued, "", Data{"workflow": c.Workflow, "version": c.Version, "scripted": c.Scripted})
+	c.commit("")
+	return nil
+}
+
+func (s *Service) versionFor(ctx context.Context, order Order) (*versions.Loaded, error) {
+	if order.Version == 0 {
+		head, err := s.Versions.Head(ctx, order.Workspace, order.Workflow)
+		if err != nil {
+			return nil, err
+		}
+		if order.Version = head.Active; head.Active == 0 {
+			return nil, fault.New(fault.Validation, "not_active", "the workflow %q has no active version; activate one, or name a version", order.Workflow)
+		}
+	}
+	return s.Versions.Load(ctx, order.Workspace, order.Workflow, order.Version)
+}
+
+func check(order Order, version *versions.Loaded) error {
+	const maxScopeBytes = 2048
+	if input, ok := version.OfType(nodes.InputType)[0].Spec.(*nodes.Input); ok {
+		if err := input.Schema.Require(order.Input, "invalid_input", "the input"); err != nil {
+			return err
+		}
+	}
+	for _, label := range version.Scope {
+		if order.Scope[label] == "" {
+			return fault.New(fault.Validation, "invalid_scope", "the run has no %s in its scope; the workflow needs: %s", label, strings.Join(version.Scope, ", "))
+		}
+	}
+	if len(jsonvalue.Text(order.Scope)) > maxScopeBytes {
+		return fault.New(fault.Validation, "invalid_scope", "the scope has more than %d bytes", maxScopeBytes)
+	}
+	if order.Script != nil {
+		_, findings := script.Parse("script", order.Script, version.Workflow)
+		return findings.Err()
+	}
+	return nil
+}

@@ -1,0 +1,118 @@
+// Package script reads scripted replies, which stand in for models and tools
+// in tests and in a first run without a key.
+package script
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"agentforge/shared/document"
+	"agentforge/shared/fault"
+	"agentforge/shared/finding"
+	"agentforge/shared/nodes"
+	"agentforge/shared/workflow"
+)
+
+// Script holds replies in the order in which a node asks for them. The last of a list repeats.
+type Script struct {
+	// Models holds the replies for each agent, by node id.
+	Models map[string][]ModelReply `json:"models"`
+	// Tools holds the replies of each tool, by server.tool.
+	Tools map[string][]ToolReply `json:"tools"`
+	// LiveTools are really called. No other tool is.
+	LiveTools []nodes.ToolRef `json:"live_tools"`
+}
+
+// Timing is what any reply may have.
+type Timing struct {
+	At           finding.Position
+	DelaySeconds float64 `json:"delay_seconds" max:"840"`
+	// Fail makes the call itself fail, as a provider or server might.
+	Fail string `json:"fail" enum:"rate_limit,timeout,service_unavailable"`
+}
+
+// ModelReply is one turn of a model.
+type ModelReply struct {
+	Timing
+	Text      string         `json:"text"`
+	JSON      *document.Node `json:"json"`
+	ToolCalls []struct {
+		Tool      nodes.ToolRef  `json:"tool" required:"name it as server.tool"`
+		Arguments *document.Node `json:"arguments"`
+	} `json:"tool_calls"`
+	InputTokens  int64 `json:"input_tokens"`
+	OutputTokens int64 `json:"output_tokens"`
+}
+
+// ToolReply is one answer of a tool.
+type ToolReply struct {
+	Timing
+	Result any `json:"result"`
+	// Error is a tool's own report that it failed.
+	Error string `json:"error"`
+}
+
+// Parse reads a script. If it is given the workflow, it checks the node ids too.
+func Parse(name string, data []byte, target *workflow.Workflow) (*Script, finding.List) {
+	report, script := finding.NewReport(), &Script{}
+	root := document.Parse(name, data, report)
+	if root == nil {
+		return script, report.List()
+	}
+	document.Decoder{Report: report}.Fields("the script", root, script)
+	if models := root.Get("models"); models != nil && target != nil {
+		for _, field := range models.Fields {
+			if target.Node(field.Key) == nil {
+				report.Error(field.At, "unknown_node", fmt.Sprintf("the script has replies for %q, which is not a node", field.Key),
+					finding.Suggest(field.Key, target.NodeIDs()))
+			}
+		}
+	}
+	return script, report.List()
+}
+
+// IsLive reports whether the tool is really called. Without a script, every tool is.
+func (s *Script) IsLive(tool nodes.ToolRef) bool {
+	return s == nil || (s.Tools[tool.String()] == nil && s.ReachesLive(tool))
+}
+
+// ReachesLive reports whether any tool that ref stands for may be really called.
+func (s *Script) ReachesLive(ref nodes.ToolRef) bool {
+	return s == nil || slices.ContainsFunc(s.LiveTools, func(live nodes.ToolRef) bool {
+		return live.Server == ref.Server && (live.Name == ref.Name || live.Name == nodes.AllTools || ref.Name == nodes.AllTools)
+	})
+}
+
+// Model plays the reply to a node's call of its model; earlier is how many it has had.
+func (s *Script) Model(ctx context.Context, node string, earlier int) (ModelReply, error) {
+	return play(ctx, s.Models[node], earlier, "models."+node)
+}
+
+// Tool plays the reply to a node's call of a tool.
+func (s *Script) Tool(ctx context.Context, tool nodes.ToolRef, earlier int) (ToolReply, error) {
+	return play(ctx, s.Tools[tool.String()], earlier, "tools."+tool.String())
+}
+
+func play[R interface{ play(context.Context) error }](ctx context.Context, replies []R, earlier int, key string) (reply R, err error) {
+	if len(replies) == 0 {
+		return reply, fault.New(fault.Fatal, "script_incomplete", "the run is scripted, and the script has no replies under %s", key)
+	}
+	reply = replies[min(earlier, len(replies)-1)]
+	return reply, reply.play(ctx)
+}
+
+func (t Timing) play(ctx context.Context) error {
+	select {
+	case <-time.After(time.Duration(t.DelaySeconds * float64(time.Second))):
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if t.Fail == "" {
+		return nil
+	}
+	failure := fault.New(fault.Transient, t.Fail, "scripted failure: %s", t.Fail)
+	failure.MayHaveActed = t.Fail == fault.Timeout
+	return failure
+}

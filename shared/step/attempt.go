@@ -1,0 +1,169 @@
+package step
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"agentforge/shared/fault"
+	"agentforge/shared/runs"
+)
+
+const (
+	// recordingTime is kept free at the end of an invocation, to record the last call.
+	recordingTime = 10 * time.Second
+	// longestRetryAfter bounds how long a provider can keep a Lambda idle.
+	longestRetryAfter = 2 * time.Minute
+)
+
+// attempt makes one attempt at a call, and leaves an entry in the journal unless it returns an error.
+func (s *Step) attempt(ctx context.Context, call Call, id runs.CallID, previous *runs.Call) error {
+	entry := &runs.Call{CallID: id, Kind: call.Kind, Target: call.Target, State: runs.CallIntended}
+	var floor int64
+	if previous != nil {
+		if err := s.pause(ctx, previous.NotBefore.Sub(s.now())); err != nil {
+			return err
+		}
+		if previous.State == runs.CallCut {
+			floor = previous.MaxTokens + 1
+		}
+	}
+	if err := s.prepare(ctx, call, entry); err != nil {
+		return err
+	}
+	if err := s.intend(ctx, call, entry, floor); err != nil || entry.State != runs.CallIntended {
+		return err
+	}
+
+	// A write is seen through even if its execution is stopped, or its outcome would be unknown.
+	lasting := context.WithoutCancel(ctx)
+	parent := ctx
+	if call.Writes {
+		parent = lasting
+	}
+	bounded, cancel := context.WithTimeout(parent, s.Settings.Timeout())
+	defer cancel()
+	outcome, err := call.Do(bounded, Attempt{IdempotencyKey: s.idempotencyKey(call), MaxTokens: entry.MaxTokens})
+	switch {
+	case err == nil:
+		entry.State, entry.Usage, entry.Unmetered = runs.CallDone, outcome.Usage, outcome.Unmetered
+		if outcome.HitMaxTokens && entry.MaxTokens < call.Quote.MaxTokens {
+			entry.State = runs.CallCut
+		}
+		if entry.Result, err = s.putValue(lasting, outcome.Result); err != nil {
+			return err
+		}
+	case parent.Err() != nil:
+		entry.State, entry.Unmetered = interrupted(call), true
+	default:
+		failure := s.explain(bounded, call, err)
+		s.markFailed(entry, failure)
+		if entry.Unmetered = failure.MayHaveActed; failure.MayHaveActed && !call.Repeatable {
+			entry.State = runs.CallUnknown
+		}
+	}
+	return s.recordOutcome(lasting, entry)
+}
+
+// prepare marks the entry failed if the call cannot be set up; nothing has been done then.
+func (s *Step) prepare(ctx context.Context, call Call, entry *runs.Call) (err error) {
+	if call.Arguments != nil {
+		if entry.Arguments, err = s.putValue(ctx, call.Arguments); err != nil {
+			return err
+		}
+	}
+	if call.Prepare == nil {
+		return nil
+	}
+	bounded, cancel := context.WithTimeout(ctx, s.Settings.Timeout())
+	defer cancel()
+	if err := call.Prepare(bounded); err != nil && ctx.Err() == nil {
+		s.markFailed(entry, s.explain(bounded, call, err))
+	}
+	return ctx.Err()
+}
+
+// intend writes the entry, once the budget has room for it.
+func (s *Step) intend(ctx context.Context, call Call, entry *runs.Call, floor int64) error {
+	for {
+		if err := s.pause(ctx, 0); err != nil {
+			return err
+		}
+		err := s.update(ctx, func(c *runs.Change) error {
+			hold, maxTokens, err := s.reserve(c, call, floor)
+			if entry.MaxTokens = maxTokens; err == nil {
+				c.Intend(entry, hold)
+			}
+			return err
+		})
+		if !errors.Is(err, errCrowded) {
+			return err
+		}
+		const patience = 5 * time.Second
+		held := s.run.Budget.Held()
+		_, err = s.env.Runs.Await(ctx, s.run.Ref, patience, func(run *runs.Run) bool { return run.Budget.Held() != held })
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// pause waits, and yields if the invocation would then be too short for a call.
+// A fresh invocation does not yield, since the next would be no longer.
+func (s *Step) pause(ctx context.Context, duration time.Duration) error {
+	if duration > 0 {
+		select {
+		case <-time.After(min(duration, s.claim.Until.Sub(s.now())-recordingTime)):
+		case <-ctx.Done():
+		}
+	}
+	fits := s.claim.Until.Sub(s.now()) >= s.Settings.Timeout()+recordingTime
+	if !fits && s.now().Sub(s.began) > time.Second {
+		return errYield
+	}
+	return ctx.Err()
+}
+
+func (s *Step) explain(bounded context.Context, call Call, err error) *fault.Error {
+	failure := fault.As(err)
+	switch {
+	case bounded.Err() != nil:
+		failure = fault.New(fault.Transient, fault.Timeout, "%s did not answer in time (timeout_seconds: %v)", call.Target, s.Settings.Timeout().Seconds())
+	case failure == nil:
+		failure = fault.New(fault.Transient, fault.ServiceUnavailable, "%s: %v", call.Target, err)
+	default:
+		return failure
+	}
+	failure.MayHaveActed = true
+	return failure
+}
+
+func (s *Step) markFailed(entry *runs.Call, failure *fault.Error) {
+	backoff := s.Settings.RetryPolicy.Delay(min(entry.Attempt, 20))
+	backoff -= rand.N(backoff/2 + 1)
+	entry.State, entry.Error, entry.EndedAt = runs.CallFailed, s.own(failure), s.now()
+	entry.NotBefore = s.now().Add(max(backoff, min(failure.RetryAfter, longestRetryAfter)))
+}
+
+// recordOutcome is accepted whatever has become of the run or the claim.
+func (s *Step) recordOutcome(ctx context.Context, entry *runs.Call) error {
+	entry.EndedAt = s.now()
+	return s.handle.UpdateCall(ctx, entry.CallID, func(stored *runs.Call, record *runs.Step) bool {
+		switch {
+		case stored.Recorded:
+			return false
+		case stored.State == runs.CallIntended || stored.State == runs.CallUnknown:
+			*stored = *entry
+			if entry.State != runs.CallLost {
+				record.CountAnswer(entry.Target)
+			}
+		default:
+			// The step has gone on without this call. Its cost counts; its result must not rewrite that history.
+			stored.Usage = entry.Usage
+		}
+		stored.Recorded = true
+		record.Usage.Add(entry.Usage)
+		return true
+	})
+}

@@ -1,0 +1,121 @@
+package step
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strconv"
+
+	"agentforge/shared/escape"
+	"agentforge/shared/expr"
+	"agentforge/shared/fault"
+	"agentforge/shared/nodes"
+	"agentforge/shared/runs"
+)
+
+// Input returns the run's input.
+func (s *Step) Input(ctx context.Context) (input any, err error) {
+	request, err := s.handle.Request(ctx)
+	if err == nil {
+		err = s.handle.Decode(ctx, request.Input, &input)
+	}
+	return input, err
+}
+
+// Context returns the run's global context.
+func (s *Step) Context(ctx context.Context) (map[string]any, error) {
+	var fields map[string]any
+	request, err := s.handle.Request(ctx)
+	if err == nil {
+		err = s.handle.Decode(ctx, request.Context, &fields)
+	}
+	if fields == nil {
+		fields = map[string]any{}
+	}
+	return fields, err
+}
+
+// Scope loads what the node's expressions name, and nothing else.
+func (s *Step) Scope(ctx context.Context) (expr.Scope, error) {
+	about, upstream := map[string]any{"name": s.Version.Name}, map[string]any{}
+	scope := expr.Scope{
+		"workflow":  about,
+		"upstream":  upstream,
+		"execution": map[string]any{"id": s.run.ID, "cost_usd": json.Number(s.record.CostBefore.Decimal())},
+		"node":      map[string]any{"id": s.ID.Node, "name": cmp.Or(s.Node.Name, s.ID.Node), "visit": json.Number(strconv.Itoa(s.ID.Visit))},
+	}
+	for _, use := range s.Node.Spec.Uses() {
+		for _, ref := range use.Refs {
+			var err error
+			_, hasInput := scope["input"]
+			switch root, field := ref.Name(0), ref.Name(1); {
+			case (root == "input" || (root == "workflow" && field != "name")) && !hasInput:
+				scope["input"], err = s.Input(ctx)
+				about["input"] = scope["input"]
+			case root == "context" && scope[root] == nil:
+				scope[root], err = s.Context(ctx)
+			case root == "upstream" && upstream[field] == nil:
+				var output any
+				output, err = s.LatestOutput(ctx, field)
+				upstream[field] = map[string]any{"output": output}
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	return scope, nil
+}
+
+// LatestOutput returns the output of a node's latest visit before this step, or nil if it has not run.
+func (s *Step) LatestOutput(ctx context.Context, node string) (any, error) {
+	if s.slots[node].Visit == 0 {
+		return nil, nil
+	}
+	return s.outputOf(ctx, runs.StepID{Node: node, Visit: s.slots[node].Visit})
+}
+
+func (s *Step) outputOf(ctx context.Context, id runs.StepID) (output any, err error) {
+	record, err := s.finished(ctx, id)
+	if err == nil {
+		err = s.handle.Decode(ctx, record.Output, &output)
+	}
+	return output, err
+}
+
+// finished returns a step that the execution state says has run.
+func (s *Step) finished(ctx context.Context, id runs.StepID) (*runs.Step, error) {
+	record, err := s.handle.Step(ctx, id)
+	if err == nil && !record.Finished() {
+		return nil, fmt.Errorf("the execution has passed %s, but it has no checkpoint", id)
+	}
+	return record, err
+}
+
+// ExpressionFault fails a node whose expression could not be evaluated. It returns nil for nil.
+func ExpressionFault(setting string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fault.New(fault.Validation, "expression_failed", "%s: %v", setting, err)
+}
+
+// Text fills a template; one that is not set gives "".
+func Text(ctx context.Context, setting string, template nodes.Template, scope expr.Scope) (string, error) {
+	if template.Template == nil {
+		return "", nil
+	}
+	text, err := template.Text(ctx, scope, escape.None)
+	return text, ExpressionFault(setting, err)
+}
+
+// Map fills a mapping that reads only the step's scope.
+func (s *Step) Map(ctx context.Context, mapping *nodes.Mapping) (any, error) {
+	scope, err := s.Scope(ctx)
+	if err != nil {
+		return nil, err
+	}
+	value, err := mapping.Value(ctx, scope, nil)
+	return value, ExpressionFault("mapping", err)
+}

@@ -1,0 +1,110 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"agentforge/shared/jsonvalue"
+)
+
+// Session is one request's view of the table. It remembers what it has read
+// and written, which saves a round trip before most updates. It is not safe
+// for concurrent use.
+type Session struct {
+	table Table
+	seen  map[Key]Item
+}
+
+// NewSession returns a session that has seen nothing.
+func NewSession(table Table) *Session { return &Session{table: table, seen: map[Key]Item{}} }
+
+// Forget makes the next reads go to the table.
+func (s *Session) Forget() { clear(s.seen) }
+
+// Read returns a copy of the record at key, or nil if there is none.
+func Read[T any](ctx context.Context, s *Session, key Key) (*T, error) {
+	item, seen := s.seen[key]
+	if !seen {
+		var err error
+		if item, err = s.table.Get(ctx, key); err != nil && !errors.Is(err, ErrNotFound) {
+			return nil, err
+		}
+		s.seen[key] = item
+	}
+	if item.Revision == Absent {
+		return nil, nil
+	}
+	return Decode[T](item)
+}
+
+// Tx collects the writes of one attempt at an update.
+type Tx struct {
+	session *Session
+	writes  []Write
+	err     error
+}
+
+// Put writes a record, on condition that it is as the session last saw it, or absent if it never did.
+func (t *Tx) Put(key Key, record any) {
+	expect := t.session.seen[key].Revision
+	t.put(key, record, expect, expect+1)
+}
+
+// Overwrite writes a record whatever is there. It is for entries that another write of the transaction guards.
+func (t *Tx) Overwrite(key Key, record any) { t.put(key, record, AnyRevision, 1) }
+
+// Delete removes a record whatever is there.
+func (t *Tx) Delete(key Key) {
+	t.writes = append(t.writes, Write{Item: Item{Key: key}, Expect: AnyRevision, Delete: true})
+}
+
+// Empty reports whether nothing has been written.
+func (t *Tx) Empty() bool { return len(t.writes) == 0 }
+
+func (t *Tx) put(key Key, record any, expect, revision int64) {
+	data, err := jsonvalue.Encode(record)
+	t.err = errors.Join(t.err, err)
+	t.writes = append(t.writes, Write{Item: Item{Key: key, Revision: revision, Format: Format, Data: data}, Expect: expect})
+}
+
+// Update runs change and commits its writes together. On a conflict it runs
+// change again over fresh reads, so change must have no other effect. A change
+// that fails or writes nothing is only believed if its reads were fresh.
+func (s *Session) Update(ctx context.Context, change func(*Tx) error) error {
+	const maxConflicts = 60
+	for conflicts := 0; ; s.Forget() {
+		fresh, tx := len(s.seen) == 0, &Tx{session: s}
+		if err := cmp.Or(change(tx), tx.err); err != nil || tx.Empty() {
+			if fresh {
+				return err
+			}
+			continue
+		}
+		err := s.table.Transact(ctx, tx.writes)
+		if err == nil {
+			for _, write := range tx.writes {
+				s.seen[write.Key] = write.Item
+			}
+			return nil
+		}
+		if !errors.Is(err, ErrConflict) {
+			s.Forget()
+			return err
+		}
+		if !fresh {
+			continue
+		}
+		if conflicts++; conflicts == maxConflicts {
+			return fmt.Errorf("gave up after %d attempts: %w", conflicts, err)
+		}
+		select {
+		case <-time.After(rand.N(time.Millisecond << min(conflicts, 8))):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}

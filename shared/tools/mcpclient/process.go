@@ -1,0 +1,113 @@
+package mcpclient
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"time"
+)
+
+// inherited is all that a server gets of our environment: what a program needs
+// to find its interpreter and its caches. Keys and AWS credentials stay behind.
+var inherited = []string{"PATH", "HOME", "TMPDIR", "SYSTEMROOT", "PATHEXT", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP"}
+
+// grace is how long a server has to exit by itself.
+const grace = time.Second
+
+// process is a stdio server. We start it ourselves, to know that it has died
+// before a call is sent to it, which is what makes that call safe to retry.
+type process struct {
+	command *exec.Cmd
+	stdin   io.WriteCloser
+	stdout  *os.File
+	stderr  tail
+	exited  chan struct{}
+}
+
+func startProcess(server Server, onExit func()) (_ *process, err error) {
+	p := &process{command: exec.Command(server.Command, server.Args...), exited: make(chan struct{})} //nolint:noctx // stop ends it
+	p.command.Dir, p.command.Env, p.command.Stderr, p.command.WaitDelay = server.Dir, []string{}, &p.stderr, grace
+	for _, name := range inherited {
+		if value, set := os.LookupEnv(name); set {
+			p.command.Env = append(p.command.Env, name+"="+value)
+		}
+	}
+	for name, value := range server.Env {
+		p.command.Env = append(p.command.Env, name+"="+value)
+	}
+	detach(p.command)
+	if p.stdin, err = p.command.StdinPipe(); err != nil {
+		return nil, err
+	}
+	// Not StdoutPipe, which Wait closes: the last answer of a server that exits could be lost.
+	reading, writing, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	p.stdout, p.command.Stdout = reading, writing
+	if err := errors.Join(p.command.Start(), writing.Close()); err != nil {
+		return nil, errors.Join(err, reading.Close())
+	}
+	go func() {
+		_ = p.command.Wait() // explain reads the exit status
+		close(p.exited)
+		onExit()
+	}()
+	return p, nil
+}
+
+func (p *process) hasExited(patience time.Duration) bool {
+	select {
+	case <-p.exited:
+		return true
+	case <-time.After(patience):
+		return false
+	}
+}
+
+// stop follows the closing of stdin, which is how MCP asks a server to exit.
+func (p *process) stop() {
+	if !p.hasExited(grace) {
+		kill(p.command.Process)
+		<-p.exited
+	}
+	_ = p.stdout.Close()
+}
+
+// explain prefers the server's own last words to the symptom that we saw.
+func (p *process) explain(symptom string) string {
+	if p.hasExited(grace) {
+		symptom = fmt.Sprintf("it ended (%s)", p.command.ProcessState)
+	}
+	if words := p.stderr.String(); words != "" {
+		return symptom + ": " + words
+	}
+	return symptom
+}
+
+// tail keeps the last lines that were written to it.
+type tail struct {
+	mutex sync.Mutex
+	text  string
+}
+
+func (t *tail) Write(data []byte) (int, error) {
+	const kept = 1500
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if t.text += string(data); len(t.text) > kept {
+		// Whole lines only: half a secret would not be recognised and redacted.
+		_, t.text, _ = strings.Cut(t.text[len(t.text)-kept:], "\n")
+	}
+	return len(data), nil
+}
+
+func (t *tail) String() string {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	return strings.TrimSpace(t.text)
+}

@@ -1,0 +1,50 @@
+package versions
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"agentforge/shared/store"
+	"agentforge/shared/workflow"
+	"agentforge/shared/workspace"
+)
+
+// Loaded is a version that is ready to run. It is shared, and never changes.
+type Loaded struct {
+	*workflow.Program
+	Version *Version
+}
+
+// Settings is what applies to a node, with the defaults filled in.
+func (l *Loaded) Settings(node *workflow.Node) workspace.Defaults {
+	return node.Defaults.Or(l.Defaults).Or(l.Version.Defaults)
+}
+
+type cache struct {
+	once   sync.Once
+	loaded *lru.Cache[store.Key, *Loaded]
+}
+
+// Load returns a version, parsed once per process.
+func (s *Service) Load(ctx context.Context, workspace, name string, number int) (*Loaded, error) {
+	const cached = 128
+	s.cache.once.Do(func() { s.cache.loaded, _ = lru.New[store.Key, *Loaded](cached) }) // fails only for a size below 1
+	key := versionKey(workspace, name, number)
+	if loaded, found := s.cache.loaded.Get(key); found {
+		return loaded, nil
+	}
+	version, source, err := s.Get(ctx, workspace, name, number)
+	if err != nil {
+		return nil, err
+	}
+	program, err := workflow.Load(source)
+	if err != nil {
+		return nil, fmt.Errorf("version %d of %s cannot be read: %w", number, name, err)
+	}
+	loaded := &Loaded{Program: program, Version: version}
+	s.cache.loaded.Add(key, loaded)
+	return loaded, nil
+}
