@@ -18,7 +18,7 @@ const quoteTemplates = `put a value that starts with {{ in quotes: "{{ ... }}"`
 
 // parseYAMLSyntax returns the file's one document, or reports why there is none.
 func parseYAMLSyntax(name, text string, report finding.Report) ast.Node {
-	tokens := lexer.Tokenize(text)
+	tokens := tokenize(text)
 	if !checkTokens(name, text, tokens, report) {
 		return nil
 	}
@@ -43,6 +43,30 @@ func parseYAMLSyntax(name, text string, report finding.Report) ast.Node {
 		report.Error(startOf(name), "syntax", "there are only comments in it", "check that it was saved")
 	}
 	return body
+}
+
+// tabStandIn is a Unicode noncharacter, which is reserved for a program's own use.
+const tabStandIn = "\uFDD0"
+
+var tabInsideText = regexp.MustCompile(`[^\s:,?\[{"'-] *\t[ \t]*[^\s#]`)
+
+// tokenize works around the lexer, which drops a tab inside a plain text, loses
+// its place at one inside quotes, and folds an unterminated last line wrongly.
+func tokenize(text string) token.Tokens {
+	if !strings.HasSuffix(text, "\n") {
+		text += "\n"
+	}
+	if !strings.Contains(text, "\t") {
+		return lexer.Tokenize(text)
+	}
+	for range 2 { // a match ends on the character that the next would start with
+		text = tabInsideText.ReplaceAllStringFunc(text, func(match string) string { return strings.ReplaceAll(match, "\t", tabStandIn) })
+	}
+	tokens := lexer.Tokenize(text)
+	for _, current := range tokens {
+		current.Value = strings.ReplaceAll(current.Value, tabStandIn, "\t")
+	}
+	return tokens
 }
 
 // checkTokens refuses what the parser would accept and misread, or spend too long on.
@@ -77,6 +101,7 @@ var likelyFixes = []struct {
 	{regexp.MustCompile(`(^|[:,\[-])\s*\{\{`), quoteTemplates},
 	{regexp.MustCompile(`\]\s*->|->\s*\[`), `put the edge in quotes, as in "[a, b] -> c"`},
 	{regexp.MustCompile(`"[^"]*\\`), "put a text with backslashes in single quotes"},
+	{regexp.MustCompile(`\t`), `write a tab inside double quotes as \t`},
 	{regexp.MustCompile(``), `check the indentation, and quote text that holds ": " or " #"`},
 }
 

@@ -20,7 +20,7 @@ const (
 // Parse reads a decimal number of dollars, rounding up to a nano-dollar.
 func Parse(dollars string) (USD, error) {
 	const longest = 40
-	invalid := fmt.Errorf("%q is not an amount of dollars between 0 and %s", dollars, Max)
+	invalid := fmt.Errorf("%s is not a number of dollars from 0 to %s", dollars, Max.Decimal())
 	_, exponent, _ := strings.Cut(strings.ToLower(dollars), "e")
 	if len(dollars) > longest || len(exponent) > len("-10") {
 		return 0, invalid

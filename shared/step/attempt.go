@@ -97,7 +97,7 @@ func (s *Step) intend(ctx context.Context, call Call, entry *runs.Call, floor in
 			}
 			return err
 		})
-		if !errors.Is(err, errCrowded) {
+		if s.worked = true; !errors.Is(err, errCrowded) {
 			return err
 		}
 		const patience = 5 * time.Second
@@ -110,16 +110,17 @@ func (s *Step) intend(ctx context.Context, call Call, entry *runs.Call, floor in
 }
 
 // pause waits, and yields if the invocation would then be too short for a call.
-// A fresh invocation does not yield, since the next would be no longer.
+// One that has done nothing yet does not yield, since the next would be no longer.
 func (s *Step) pause(ctx context.Context, duration time.Duration) error {
 	if duration > 0 {
+		s.worked = true
 		select {
 		case <-time.After(min(duration, s.claim.Until.Sub(s.now())-recordingTime)):
 		case <-ctx.Done():
 		}
 	}
 	fits := s.claim.Until.Sub(s.now()) >= s.Settings.Timeout()+recordingTime
-	if !fits && s.now().Sub(s.began) > time.Second {
+	if !fits && s.worked {
 		return errYield
 	}
 	return ctx.Err()

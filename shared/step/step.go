@@ -35,9 +35,10 @@ type Step struct {
 	// run and record are as the last read or write left them.
 	run    *runs.Run
 	record *runs.Step
-	// began is when this invocation first saw the step; held is set while it has the claim.
+	// began is when this invocation first saw the step.
 	began time.Time
-	held  bool
+	// held is set while this invocation has the claim, and worked once it has spent time on a call.
+	held, worked bool
 }
 
 func (s *Step) now() time.Time { return s.env.Runs.Now() }

@@ -110,7 +110,9 @@ func (g *Graph) wire(t *rapid.T) {
 	}
 	for from, node := range g.Nodes {
 		for _, port := range portsOf[node.Type] {
-			wired := func() bool { return slices.ContainsFunc(g.Edges, func(e Edge) bool { return e.From == node.ID && e.Port == port }) }
+			wired := func() bool {
+				return slices.ContainsFunc(g.Edges, func(e Edge) bool { return e.From == node.ID && e.Port == port })
+			}
 			for !wired() || pick(t, 6) == 5 {
 				if port == "again" && from > 1 && pick(t, 6) < 5 {
 					connect(from, port, 1+pick(t, from-1))

@@ -1,0 +1,216 @@
+package e2e
+
+import (
+	"net/http"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+
+	"agentforge/shared/jsonvalue"
+)
+
+const echo = `
+nodes:
+  in: {type: input, schema: {type: object, properties: {n: {type: integer}}}}
+  out: {type: output}
+edges: [in -> out]
+`
+
+func (s *stack) list(query string) (ids []string, next string) {
+	var page struct {
+		Items []run
+		Next  string
+	}
+	s.get("/executions"+query).into(s.t, http.StatusOK, &page)
+	for _, r := range page.Items {
+		ids = append(ids, r.ID)
+	}
+	return ids, page.Next
+}
+
+func TestAVersionIsADraftUntilItIsActivated(t *testing.T) {
+	t.Parallel()
+	s := newStack(t)
+	var version struct {
+		Version            int
+		Status, Definition string
+	}
+	s.post("/workflows/test/executions", nil).problem(t, 404, "not_found")
+	s.post("/workflows/test/versions", named(echo)).into(t, http.StatusCreated, &version)
+	require.Equal(t, []any{1, "draft"}, []any{version.Version, version.Status})
+	s.post("/workflows/test/executions", nil).problem(t, 409, "not_active")
+
+	s.post("/workflows/test/versions/1/activate", nil).into(t, http.StatusOK, &version)
+	s.push(named(oneTool("tool: unregistered.x")))
+	require.Contains(t, s.post("/workflows/test/versions/2/activate", nil).problem(t, 422, "invalid_definition"), "unknown_server")
+	s.post("/workflows/test/versions/3/activate", nil).problem(t, 404, "not_found")
+
+	r := &run{}
+	s.post("/workflows/test/executions?wait=60", nil).into(t, http.StatusCreated, r)
+	r.completedWith(t, `{}`)
+	s.get("/workflows/test/versions/1").into(t, http.StatusOK, &version)
+	require.Equal(t, []any{"active", named(echo)}, []any{version.Status, version.Definition})
+
+	require.Equal(t, http.StatusOK, s.post("/workflows/test/deactivate", nil).status)
+	s.post("/workflows/test/executions", nil).problem(t, 409, "not_active")
+}
+
+func TestARunKeepsItsVersion(t *testing.T) {
+	t.Parallel()
+	s := newStack(t)
+	s.models.on("ask", askTwice)
+	r := s.run(paidWork, object{})
+	s.push(named(echo))
+	s.restart()
+	s.respond(r, "review", object{"action": "approved"}).completedWith(t, `"Done"`)
+}
+
+func TestConcurrentSavesGetANumberEach(t *testing.T) {
+	t.Parallel()
+	s, numbers := newStack(t), make([]int, 8)
+	var group sync.WaitGroup
+	for i := range numbers {
+		group.Go(func() { numbers[i] = s.push(named(echo)) })
+	}
+	group.Wait()
+	require.ElementsMatch(t, []int{1, 2, 3, 4, 5, 6, 7, 8}, numbers)
+}
+
+func TestABadDefinitionGetsItsFindings(t *testing.T) {
+	t.Parallel()
+	s := newStack(t)
+	var problem struct{ Findings []object }
+	s.post("/workflows/test/versions", named(strings.Replace(echo, "schema", "shema", 1))).into(t, 422, &problem)
+	require.JSONEq(t, `[{"rule": "unknown_key", "severity": "error", "node": "in", "file": "definition", "line": 5, "column": 21,
+		"message": "unknown key \"shema\" in input node in; did you mean \"schema\"?"}]`, jsonvalue.Text(problem.Findings))
+	require.Contains(t, s.post("/workflows/other/versions", named(echo)).problem(t, 422, "invalid_definition"), "name_mismatch")
+	require.JSONEq(t, `{"items": [], "next": ""}`, string(s.get("/workflows").body))
+	require.JSONEq(t, `{"findings": []}`, string(s.post("/validate", named(echo)).body))
+}
+
+func TestBadInputStartsNoRun(t *testing.T) {
+	t.Parallel()
+	s := newStack(t)
+	s.push(named(echo + "scope: [ticket]"))
+	const rest = `"version": 1, "scope": {"ticket": "T-1"}}`
+	for _, test := range []struct {
+		body         string
+		status       int
+		code, detail string
+	}{
+		{`{"input": {"n": "1"}, ` + rest, 422, "invalid_input", "n: got string, want integer"},
+		{`{"input": null, ` + rest, 422, "invalid_input", "got null, want object"},
+		{`{"version": 1}`, 422, "invalid_scope", "ticket"},
+		{`{"inptu": {}, ` + rest, 422, "invalid_request", "inptu"},
+		{`{"input": {"n": 1, "n": 2}, ` + rest, 400, "invalid_request", `duplicate key "n"`},
+		{`{"input": {"n": 1,}, ` + rest, 400, "invalid_request", "comma"},
+		{"{\"input\": {\"a\": \"caf\xe9\"}, " + rest, 400, "invalid_request", "UTF-8"},
+		{`{"script": {"models": {"nobody": []}}, ` + rest, 422, "invalid_definition", "nobody"},
+		{`{"input": "` + strings.Repeat("x", 5<<20) + `", ` + rest, 413, "too_large", "too large"},
+	} {
+		require.Contains(t, s.post("/workflows/test/executions", test.body).problem(t, test.status, test.code), test.detail)
+	}
+	ids, _ := s.list("")
+	require.Empty(t, ids)
+
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(`{"input": {"n": 9007199254740993, "é": 1.10}, ` + rest)
+	require.NoError(t, err)
+	r := &run{}
+	s.post("/workflows/test/executions?wait=60", wide, "Content-Type", "application/x-www-form-urlencoded").into(t, http.StatusCreated, r)
+	r.completedWith(t, `{"n": 9007199254740993, "é": 1.10}`)
+}
+
+func TestAnIdempotencyKeyStartsOneRun(t *testing.T) {
+	t.Parallel()
+	s := newStack(t)
+	order := object{"version": s.push(named(oneTool("tool: shop.charge")))}
+	started := make([]run, 8)
+	var group sync.WaitGroup
+	for i := range started {
+		group.Go(func() {
+			_ = jsonvalue.DecodeInto(s.post("/workflows/test/executions?wait=60", order, "Idempotency-Key", "k").body, &started[i])
+		})
+	}
+	group.Wait()
+	ids, _ := s.list("")
+	for _, r := range started {
+		require.Equal(t, ids, []string{r.ID})
+		r.completedWith(t, `{}`)
+	}
+	require.Len(t, s.tools.calls("charge"), 1)
+	require.Equal(t, http.StatusOK, s.post("/workflows/test/executions", order, "Idempotency-Key", "k").status)
+	order["input"] = 2
+	s.post("/workflows/test/executions", order, "Idempotency-Key", "k").problem(t, 422, "idempotency_key_reused")
+}
+
+func TestRunsAreListedNewestFirstFilteredAndPaged(t *testing.T) {
+	t.Parallel()
+	s := newStack(t)
+	first, waiting, last := s.run(echo, object{}), s.run(reviewLoop, object{}), s.run(echo, object{})
+	ids, next := s.list("?limit=2")
+	require.Equal(t, []string{last.ID, waiting.ID}, ids)
+	for query, want := range map[string][]string{
+		"?limit=2&after=" + next:           {first.ID},
+		"?status=completed&workflow=test":  {last.ID, first.ID},
+		"?status=waiting_for_approval":     {waiting.ID},
+		"?status=running":                  nil,
+		"?workflow=other":                  nil,
+		"?workflow=other&status=completed": nil,
+	} {
+		ids, next := s.list(query)
+		require.Equal(t, want, ids, query)
+		require.Empty(t, next)
+	}
+	s.get("/executions?status=done").problem(t, 422, "invalid_request")
+}
+
+func TestEveryRouteNeedsAKeyAndStaysInItsWorkspace(t *testing.T) {
+	t.Parallel()
+	s := newStack(t)
+	r := s.run(reviewLoop, object{})
+	var document struct{ Paths map[string]object }
+	s.get("/openapi.json", "Authorization", "").into(t, http.StatusOK, &document)
+	require.Equal(t, http.StatusOK, s.get("/healthz", "Authorization", "").status)
+	require.Greater(t, len(document.Paths), 12)
+
+	values := strings.NewReplacer("{name}", "test", "{n}", "1", "{run_id}", r.ID, "{node_id}", "review", "{visit}", "1")
+	for path, methods := range document.Paths {
+		for method := range methods {
+			url, body := s.url+values.Replace(path), any(nil)
+			if strings.HasSuffix(path, "/respond") {
+				body = object{"action": "approved"}
+			}
+			for _, header := range []string{"", "Bearer ", "Bearer af_default_GUESS", ownerKey} {
+				send(t, strings.ToUpper(method), url, body, "Authorization", header).problem(t, 401, "unauthorized")
+			}
+			if strings.Contains(path, "{") && method+path != "post/workflows/{name}/versions" {
+				send(t, strings.ToUpper(method), url, body, "Authorization", "Bearer "+strangerKey).problem(t, 404, "not_found")
+			}
+		}
+	}
+	for _, path := range []string{"/executions", "/workflows"} {
+		require.JSONEq(t, `{"items": [], "next": ""}`, string(s.get(path, "Authorization", "Bearer "+strangerKey).body))
+	}
+	s.get("/nowhere").problem(t, 404, "not_found")
+	s.get("/keys").problem(t, 405, "method_not_allowed")
+}
+
+func TestAKeyActsUnderItsOwnName(t *testing.T) {
+	t.Parallel()
+	s := newStack(t)
+	var created struct{ Key string }
+	s.post("/keys", object{"name": "release-bot"}).into(t, http.StatusCreated, &created)
+	require.NotContains(t, string(s.stored()), created.Key)
+	bearer := "Bearer " + created.Key
+
+	r := s.run(reviewLoop, object{})
+	path, approve := "/executions/"+r.ID+"/nodes/review/respond?wait=60", object{"action": "approved"}
+	s.post("/keys", object{"name": "another"}, "Authorization", bearer).problem(t, 403, "forbidden")
+	s.post("/validate", named(echo), "Authorization", bearer, "Agentforge-Config", "other.yaml").problem(t, 403, "forbidden")
+	s.post(path, approve, "Authorization", bearer, "Agentforge-Actor", "owner").problem(t, 403, "forbidden")
+	s.post(path, approve, "Authorization", bearer).into(t, http.StatusOK, r)
+	require.Contains(t, string(r.Output), `"actor":"release-bot"`)
+}

@@ -1,0 +1,140 @@
+//go:build node
+
+package e2e
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"agentforge/shared/validate"
+	"agentforge/shared/workflow"
+	"agentforge/shared/workspace"
+	"agentforge/statemachines/compiler"
+	"agentforge/statemachines/graphtest"
+)
+
+// These tests use programs that others wrote, from npm. make test installs them.
+
+func npmProgram(t *testing.T, name string) string {
+	path, err := filepath.Abs(filepath.Join("node_modules", ".bin", name))
+	require.NoError(t, err)
+	require.FileExists(t, path, "run make test, which installs it")
+	return path
+}
+
+func TestAToolNodeAndAnAgentUseOthersServersOverStdio(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.write("files/.keep", "")
+	p.env = append(p.env, "OPENAI_API_KEY=model-key-0123456789", "GREETING=registered-value")
+	p.write("agentforge.yaml", fmt.Sprintf(`
+mcp_servers:
+  everything: {command: %q, args: [stdio], env: {GREETING: "{{secret.GREETING}}"}}
+  files: {command: %q, args: [files]}`, npmProgram(t, "mcp-server-everything"), npmProgram(t, "mcp-server-filesystem")))
+	note := filepath.Join(p.dir, "files", "note.txt")
+	p.write("flow.yaml", named(`
+nodes:
+  in: {type: input}
+  env: {type: tool, tool: everything.get-env}
+  weather: {type: tool, tool: everything.get-structured-content, input_mapping: {location: Chicago}}
+  write: {type: tool, tool: files.write_file, input_mapping: {path: "{{input.path}}", content: "Zoë: {{upstream.weather.output.temperature}}"}}
+  ask: {type: agent, model: openai/gpt-4o, system_prompt: ask, tools: [files.read_text_file, everything.*]}
+  out: {type: output, mapping: "{{upstream.env.output}}"}
+edges: [in -> env -> weather -> write -> ask -> out]`))
+	p.models.says("ask", turn{calls: [][2]string{
+		{"files__read_text_file", fmt.Sprintf(`{"path": %q}`, note)},
+		{"everything__get-sum", `{"a": 2, "b": 40}`},
+		{"everything__get-sum", `{"a": "two"}`},
+		{"files__read_text_file", fmt.Sprintf(`{"path": %q}`, note+".absent")},
+	}}, turn{text: "Done"})
+
+	r := p.run(0, "run", "flow.yaml", "--input", fmt.Sprintf(`{"path": %q}`, note))
+	written, err := os.ReadFile(note)
+	require.NoError(t, err)
+	require.Regexp(t, `^Zoë: \d+$`, string(written))
+	results := p.models.calls("ask")[1].Messages[3:]
+	require.Equal(t, string(written), results[0].Content)
+	require.Contains(t, results[1].Content, "42")
+	require.Contains(t, results[2].Content, "missing property 'b'")
+	require.Contains(t, results[3].Content, "Error: ENOENT")
+
+	var environment map[string]string
+	require.NoError(t, json.Unmarshal(r.Output, &environment))
+	require.Equal(t, "[redacted:GREETING]", environment["GREETING"])
+	require.NotContains(t, string(r.Output), "OPENAI")
+}
+
+func TestAToolNodeAndAnAgentUseOthersServerOverHTTP(t *testing.T) {
+	t.Parallel()
+	listener, err := (&net.ListenConfig{}).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	require.NoError(t, listener.Close())
+	serve := func() (stop func()) {
+		server := exec.CommandContext(t.Context(), "node", "--require", "./testdata/loopback.cjs", npmProgram(t, "mcp-server-everything"), "streamableHttp")
+		server.Env = []string{"PORT=" + port}
+		log, err := server.StderrPipe()
+		require.NoError(t, err)
+		require.NoError(t, server.Start())
+		for lines := bufio.NewScanner(log); !strings.Contains(lines.Text(), "listening"); {
+			require.True(t, lines.Scan(), "the server ended")
+		}
+		return func() { _, _ = server.Process.Kill(), server.Wait() }
+	}
+	s := newStack(t)
+	s.configure("mcp_servers: {everything: {transport: http, url: 'http://127.0.0.1:" + port + "/mcp'}}")
+	stop := serve()
+	s.models.says("ask", calling("everything__echo", `{"message": "from the agent"}`), turn{text: "Done"})
+	s.run(oneAgent("tools: [everything.echo]"), object{}).completedWith(t, `{"text": "Done"}`)
+	require.Equal(t, "Echo: from the agent", s.models.calls("ask")[1].last())
+
+	// The new server knows nothing of our session, which must not make a write's outcome unknown.
+	stop()
+	defer serve()()
+	s.run(oneTool("tool: everything.echo, input_mapping: {message: hello}"), object{}).completedWith(t, `{"text": "Echo: hello"}`)
+}
+
+func TestCompiledMachinesPassASLValidator(t *testing.T) {
+	t.Parallel()
+	definitions := map[string][]byte{"delivery": graphtest.Delivery.Example(1).Definition("test")}
+	for seed := range 150 {
+		definitions[fmt.Sprint("seed-", seed)] = graphtest.Generate.Example(seed).Definition("test")
+	}
+	examples, _ := filepath.Glob("../examples/*/workflow.yaml")
+	require.NotEmpty(t, examples)
+	for _, example := range examples {
+		text, err := os.ReadFile(example)
+		require.NoError(t, err)
+		definitions[example] = text
+	}
+	machines := map[string]json.RawMessage{"control": []byte(`{"StartAt": "a", "States": {"a": {"Type": "Pass", "Next": "nowhere"}}}`)}
+	for name, definition := range definitions {
+		program, findings := validate.Check(workflow.Source{Text: definition}, &workspace.Config{})
+		require.NoError(t, findings.Err())
+		machine, err := compiler.Compile(program, compiler.Placeholder)
+		require.NoError(t, err)
+		machines[name] = machine.Definition
+	}
+	input, err := json.Marshal(machines)
+	require.NoError(t, err)
+	validator := exec.CommandContext(t.Context(), "node", "testdata/validate-asl.cjs")
+	validator.Stdin, validator.Stderr = strings.NewReader(string(input)), os.Stderr
+	output, err := validator.Output()
+	require.NoError(t, err)
+
+	var errorsOf map[string]string
+	require.NoError(t, json.Unmarshal(output, &errorsOf))
+	require.Len(t, errorsOf, len(machines))
+	for name, errors := range errorsOf {
+		require.Equal(t, name == "control", errors != "", "%s: %s", name, errors)
+	}
+}

@@ -1,0 +1,3 @@
+name: no-ends
+nodes:
+  a: {type: transform, mapping: 1}
