@@ -25,7 +25,7 @@ var buildBinaries = sync.OnceValue(func() (err error) {
 		return err
 	}
 	for name, source := range map[string]string{"agentforge": "../cmd/agentforge", "example-crm": "../examples/support-reply/crm"} {
-		build := exec.Command("go", "build", "-o", filepath.Join(binaryDir, "bin", name), source) //nolint:noctx // it serves every test
+		build := exec.Command("go", "build", "-o", filepath.Join(binaryDir, "bin", name), source)
 		build.Env = append(os.Environ(), "CGO_ENABLED=0")
 		if output, err := build.CombinedOutput(); err != nil {
 			return fmt.Errorf("%w: %s", err, output)

@@ -36,6 +36,10 @@ func explainJSON(syntax *json.SyntaxError, text string, offset int) (problem, fi
 		return "it ends too early", "close every quote, bracket and brace"
 	case startsWith("}]") && strings.HasSuffix(strings.TrimSpace(text[:offset]), ","):
 		return "a comma follows the last item", "remove it"
+	case startsWith("`"):
+		return "it is inside a Markdown fence", "remove the fence"
+	case strings.HasPrefix(rest, "NaN") || strings.HasPrefix(rest, "Infinity"):
+		return "JSON has no NaN or Infinity", "write null, or a number"
 	case startsWith("/#"):
 		return "JSON has no comments", "remove the comment"
 	case startsWith("'“”‘’"):

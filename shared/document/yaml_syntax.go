@@ -98,6 +98,8 @@ var likelyFixes = []struct {
 	line *regexp.Regexp
 	fix  string
 }{
+	{regexp.MustCompile("^```"), "remove the Markdown fence around it"},
+	{regexp.MustCompile("\u00a0"), "replace the no-break space (U+00A0) in this line with a plain one"},
 	{regexp.MustCompile(`(^|[:,\[-])\s*\{\{`), quoteTemplates},
 	{regexp.MustCompile(`\]\s*->|->\s*\[`), `put the edge in quotes, as in "[a, b] -> c"`},
 	{regexp.MustCompile(`"[^"]*\\`), "put a text with backslashes in single quotes"},
