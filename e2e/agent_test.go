@@ -100,6 +100,19 @@ func TestAWrongAnswerIsRepaired(t *testing.T) {
 	require.Equal(t, 2000, r.Usage.Input, "a failed node still shows what it cost")
 }
 
+func TestAPartOfAWrongAnswerIsNotTakenForIt(t *testing.T) {
+	t.Parallel()
+	s := newStack(t)
+	for reply, want := range map[string]string{
+		"For input like {} I say:\n```json\n{\"code\": 5}\n```": "got number",
+		`{code: 'x', more: {}}`:                                 "not valid",
+		`[{"code": "a"}, {"code": "b"}]`:                        "a list",
+	} {
+		s.models.says("ask", turn{text: reply})
+		s.run(oneAgent("output_schema: {properties: {code: {type: string}}}, retry_policy: {max_retries: 0}"), object{}).failedWith(t, "ask", "invalid_output", want)
+	}
+}
+
 func TestA280KBPromptRuns(t *testing.T) {
 	t.Parallel()
 	s, long := newStack(t), strings.Repeat("Be thorough. ", 280<<10/13)
@@ -165,7 +178,7 @@ func TestWhatBecomesOfAModelsFailures(t *testing.T) {
 		s.models.says("ask", test.reply)
 		s.run(oneAgent(test.settings), object{}).failedWith(t, "ask", code, "")
 		require.Len(t, s.models.calls("ask"), test.calls, code)
-		require.NotContains(t, string(s.stored()), "model-key-0123456789")
+		require.NotContains(t, s.stored(), "model-key-0123456789")
 	}
 }
 
@@ -194,7 +207,7 @@ func TestTransientFailuresAreRetried(t *testing.T) {
 
 func TestWithoutAKeyTheErrorSaysWhatToDo(t *testing.T) {
 	t.Parallel()
-	s := newStack(t, func(s *stack) { clear(s.secrets) })
+	s := newBareStack(t)
 	s.run(oneAgent(""), object{}).failedWith(t, "ask", "model_unauthorized", "--script")
 }
 

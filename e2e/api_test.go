@@ -109,7 +109,7 @@ func TestBadInputStartsNoRun(t *testing.T) {
 		{`{"input": {"n": 1,}, ` + rest, 400, "invalid_request", "comma"},
 		{"{\"input\": {\"a\": \"caf\xe9\"}, " + rest, 400, "invalid_request", "UTF-8"},
 		{`{"script": {"models": {"nobody": []}}, ` + rest, 422, "invalid_definition", "nobody"},
-		{`{"input": "` + strings.Repeat("x", 5<<20) + `", ` + rest, 413, "too_large", "too large"},
+		{`{"input": "` + strings.Repeat("x", 4<<20) + `", ` + rest, 413, "too_large", "too large"},
 	} {
 		require.Contains(t, s.post("/workflows/test/executions", test.body).problem(t, test.status, test.code), test.detail)
 	}
@@ -176,23 +176,21 @@ func TestEveryRouteNeedsAKeyAndStaysInItsWorkspace(t *testing.T) {
 	require.Equal(t, http.StatusOK, s.get("/healthz", "Authorization", "").status)
 	require.Greater(t, len(document.Paths), 12)
 
-	values := strings.NewReplacer("{name}", "test", "{n}", "1", "{run_id}", r.ID, "{node_id}", "review", "{visit}", "1")
+	values := strings.NewReplacer("{name}", "test", "{n}", "1", "{run_id}", r.ID, "{node_id}", "review", "{visit}", "1", "{secret}", "NAME")
 	for path, methods := range document.Paths {
 		for method := range methods {
-			url, body := s.url+values.Replace(path), any(nil)
-			if strings.HasSuffix(path, "/respond") {
-				body = object{"action": "approved"}
+			method, url := strings.ToUpper(method), values.Replace(path)
+			body := map[string]any{"respond": object{"action": "approved"}, "links": object{"recipient": "x"}}[path[strings.LastIndex(path, "/")+1:]]
+			for _, header := range []string{"", "Bearer ", "Bearer af_default_GUESS", s.key} {
+				s.send(method, url, body, "Authorization", header).problem(t, 401, "unauthorized")
 			}
-			for _, header := range []string{"", "Bearer ", "Bearer af_default_GUESS", ownerKey} {
-				send(t, strings.ToUpper(method), url, body, "Authorization", header).problem(t, 401, "unauthorized")
-			}
-			if strings.Contains(path, "{") && method+path != "post/workflows/{name}/versions" {
-				send(t, strings.ToUpper(method), url, body, "Authorization", "Bearer "+strangerKey).problem(t, 404, "not_found")
+			if creates := method == "PUT" || method+path == "POST/workflows/{name}/versions"; strings.Contains(path, "{") && !creates {
+				s.send(method, url, body, "Authorization", "Bearer "+s.strangerKey).problem(t, 404, "not_found")
 			}
 		}
 	}
 	for _, path := range []string{"/executions", "/workflows"} {
-		require.JSONEq(t, `{"items": [], "next": ""}`, string(s.get(path, "Authorization", "Bearer "+strangerKey).body))
+		require.JSONEq(t, `{"items": [], "next": ""}`, string(s.get(path, "Authorization", "Bearer "+s.strangerKey).body))
 	}
 	s.get("/nowhere").problem(t, 404, "not_found")
 	s.get("/keys").problem(t, 405, "method_not_allowed")
@@ -203,12 +201,15 @@ func TestAKeyActsUnderItsOwnName(t *testing.T) {
 	s := newStack(t)
 	var created struct{ Key string }
 	s.post("/keys", object{"name": "release-bot"}).into(t, http.StatusCreated, &created)
-	require.NotContains(t, string(s.stored()), created.Key)
+	require.NotContains(t, s.stored(), created.Key)
 	bearer := "Bearer " + created.Key
 
 	r := s.run(reviewLoop, object{})
 	path, approve := "/executions/"+r.ID+"/nodes/review/respond?wait=60", object{"action": "approved"}
 	s.post("/keys", object{"name": "another"}, "Authorization", bearer).problem(t, 403, "forbidden")
+	s.send(http.MethodPut, "/workspace", "{}", "Authorization", bearer).problem(t, 403, "forbidden")
+	s.send(http.MethodPut, "/secrets/A", object{"value": "x"}, "Authorization", bearer).problem(t, 403, "forbidden")
+	s.post("/executions/"+r.ID+"/nodes/review/links", object{"recipient": "x"}, "Authorization", bearer).problem(t, 403, "forbidden")
 	s.post("/validate", named(echo), "Authorization", bearer, "Agentforge-Config", "other.yaml").problem(t, 403, "forbidden")
 	s.post(path, approve, "Authorization", bearer, "Agentforge-Actor", "owner").problem(t, 403, "forbidden")
 	s.post(path, approve, "Authorization", bearer).into(t, http.StatusOK, r)

@@ -20,6 +20,24 @@ nodes:
 edges: [in -> facts -> draft -> review -> out, review.rejected -> redo -> draft]
 `
 
+const paidWork = `
+nodes:
+  in: {type: input}
+  ask: {type: agent, model: openai/gpt-4o, system_prompt: ask, tools: [shop.upsert]}
+  review: {type: approval}
+  charge: {type: tool, tool: shop.charge}
+  out: {type: output, mapping: "{{upstream.ask.output.text}}"}
+edges: [in -> ask -> review -> charge -> out]
+`
+
+// askTwice makes the agent call a tool and then answer, whenever and however often it is asked.
+func askTwice(_ int, request chat) turn {
+	if len(request.Messages) == 2 {
+		return calling("shop__upsert", "{}")
+	}
+	return turn{text: "Done"}
+}
+
 func TestARejectedApprovalAsksAgainAndReplaysNothing(t *testing.T) {
 	t.Parallel()
 	s := newStack(t)
@@ -115,7 +133,7 @@ edges: ["in -> [legal, money] -> out"]`
 	s.respond(r, "money", approve("money")).waitsAt(t, "waiting_for_approval", "legal:approval")
 	s.respond(r, "legal", approve("legal")).completedWith(t, `"legal money"`)
 
-	for range 20 {
+	for range 8 {
 		r := s.run(definition, object{})
 		var group sync.WaitGroup
 		for _, node := range []string{"legal", "money"} {

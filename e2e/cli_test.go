@@ -1,3 +1,5 @@
+//go:build !localstack
+
 package e2e
 
 import (
@@ -193,7 +195,7 @@ func TestDevServesOtherCommandsAndOnlyThisMachine(t *testing.T) {
 	p.env = p.env[:2]
 	r := p.run(3, "run", "flow.yaml")
 	get := func(headers ...string) response {
-		return send(t, http.MethodGet, dev.url+"/executions/"+r.ID, nil, append(headers, "Authorization", "Bearer "+dev.key)...)
+		return (&stack{t: t, url: dev.url, key: dev.key}).get("/executions/"+r.ID, headers...)
 	}
 	require.Equal(t, http.StatusOK, get("Origin", dev.url).status)
 	get("Origin", "https://example.com").problem(t, 403, "forbidden")

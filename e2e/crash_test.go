@@ -1,3 +1,5 @@
+//go:build !localstack
+
 package e2e
 
 import (
@@ -107,13 +109,65 @@ func TestASecondProcessDoesNotRepeatWhatALiveOneHasInFlight(t *testing.T) {
 	require.Len(t, p.models.calls("work"), 1)
 }
 
+func TestATakeoverLetsAPaidCallInAnotherBranchFinish(t *testing.T) {
+	t.Parallel()
+	p, hello := newProject(t), func(int, chat) turn { return turn{text: "Done"} }
+	p.write("flow.yaml", named(`
+nodes:
+  in: {type: input}
+  long: {type: agent, model: openai/gpt-4o, system_prompt: long}
+  short: {type: agent, model: openai/gpt-4o, system_prompt: short}
+  review: {type: approval}
+  out: {type: output}
+edges: ["in -> [long, short, review] -> out"]`))
+	long, short := p.models.holdCall(t, "long", 1, hello), p.models.holdCall(t, "short", 1, hello)
+	first := p.start("run", "flow.yaml")
+	<-long.reached
+	<-short.reached
+	id := p.runs()[0].ID
+	until := func(path string) {
+		for p.run(0, "runs", "show", id).path() != path {
+		}
+	}
+	until("in long:running short:running review:waiting")
+	second := p.start("respond", id, "review", "--action", "approved")
+	until("in long:running short:running review")
+	short.open()
+	until("in long:running short review")
+	long.open()
+	first.ends(0)
+	second.ends(0)
+	require.Equal(t, []int{1, 1}, []int{len(p.models.calls("long")), len(p.models.calls("short"))})
+}
+
+func TestTheHoldOfAStepThatFailsAfterACrashDoesNotBlockOthers(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.write("agentforge.yaml", "providers: {gone: {base_url: '"+p.models.url+"'}}\nmodels: {gone/m: {input_per_mtok: 1, output_per_mtok: 10}}")
+	p.write("flow.yaml", named(`
+limits: {max_cost_usd: 0.05}
+nodes:
+  in: {type: input}
+  first: {type: agent, model: gone/m, system_prompt: first}
+  second: {type: agent, model: openai/gpt-4o, system_prompt: second}
+  out: {type: output}
+edges: [in -> first -> out, first.error -> second -> out]`))
+	held := p.models.holdCall(t, "first", 1, askTwice)
+	running := p.start("run", "flow.yaml")
+	<-held.reached
+	running.kill()
+	p.write("agentforge.yaml", "{}")
+	p.run(0, "runs", "resume", p.runs()[0].ID).completedWith(t, `{"text": "second says hello"}`)
+	require.Less(t, p.models.calls("second")[0].MaxTokens, 1000, "the lost call counts as spent")
+}
+
 func TestDevRecoversOpenRunsWhenItStarts(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	p.env = append(p.env, "AGENTFORGE_API_KEY="+ownerKey)
+	p.env = append(p.env, "AGENTFORGE_API_KEY=chosen-key")
 	held := p.models.holdCall(t, "ask", 2, askTwice)
 	first := p.dev()
-	s := &stack{t: t, url: first.url}
+	s := &stack{t: t, url: first.url, key: "chosen-key"}
 	r := s.start(oneAgent("tools: [shop.upsert]"), object{})
 	<-held.reached
 	first.kill()

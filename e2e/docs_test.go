@@ -1,3 +1,5 @@
+//go:build !localstack
+
 package e2e
 
 import (

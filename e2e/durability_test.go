@@ -1,3 +1,5 @@
+//go:build !localstack
+
 package e2e
 
 import (
@@ -17,6 +19,7 @@ import (
 	"github.com/aws/aws-lambda-go/lambda/messages"
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
 	"agentforge/cmd/agentforge/embedded"
 	"agentforge/shared/store"
@@ -26,9 +29,9 @@ import (
 
 type invoke = embedded.Invoke
 
-func wrappingFunctions(wrap func(ctx context.Context, request task.Request, call func(context.Context) ([]byte, error)) ([]byte, error)) func(*stack) {
-	return func(s *stack) {
-		s.options.WrapFunctions = func(inner invoke) invoke {
+func wrappingFunctions(wrap func(ctx context.Context, request task.Request, call func(context.Context) ([]byte, error)) ([]byte, error)) func(*embedded.Options) {
+	return func(options *embedded.Options) {
+		options.WrapFunctions = func(inner invoke) invoke {
 			return func(ctx context.Context, function string, payload []byte) ([]byte, error) {
 				var request task.Request
 				if err := json.Unmarshal(payload, &request); err != nil {
@@ -66,27 +69,20 @@ var deliveredThrice = wrappingFunctions(func(ctx context.Context, _ task.Request
 	return call(ctx)
 })
 
-const paidWork = `
-nodes:
-  in: {type: input}
-  ask: {type: agent, model: openai/gpt-4o, system_prompt: ask, tools: [shop.upsert]}
-  review: {type: approval}
-  charge: {type: tool, tool: shop.charge}
-  out: {type: output, mapping: "{{upstream.ask.output.text}}"}
-edges: [in -> ask -> review -> charge -> out]
-`
-
-// askTwice makes the agent call a tool and then answer, whenever and however often it is asked.
-func askTwice(_ int, request chat) turn {
-	if len(request.Messages) == 2 {
-		return calling("shop__upsert", "{}")
-	}
-	return turn{text: "Done"}
+func TestRandomGraphsRunAsTheModelSays(t *testing.T) {
+	t.Parallel()
+	s := newStack(t)
+	rapid.Check(t, func(rt *rapid.T) {
+		g := graphtest.Generate.Draw(rt, "graph")
+		r := s.runGraph(g)
+		requireAsModelled(rt, g, r)
+		s.events(r)
+	})
 }
 
 func TestDuplicateDeliveriesDoEverythingOnce(t *testing.T) {
 	t.Parallel()
-	s := newStack(t, deliveredThrice)
+	s := newEmbedded(t, deliveredThrice).withServers()
 	s.models.on("ask", askTwice)
 	r := s.respond(s.run(paidWork, object{}), "review", object{"action": "approved"})
 	r.completedWith(t, `"Done"`)
@@ -116,20 +112,20 @@ func (h hookedTable) Transact(ctx context.Context, writes []store.Write) error {
 	return h.Table.Transact(ctx, writes)
 }
 
-func hookingWrites(before func([]store.Write) error) func(*stack) {
-	return func(s *stack) {
-		s.options.WrapTable = func(table store.Table) store.Table { return hookedTable{table, before} }
+func hookingWrites(before func([]store.Write) error) func(*embedded.Options) {
+	return func(options *embedded.Options) {
+		options.WrapTable = func(table store.Table) store.Table { return hookedTable{table, before} }
 	}
 }
 
 func TestConflictsAreRetriedAndLeaveNoGapsInEvents(t *testing.T) {
 	t.Parallel()
-	s := newStack(t, hookingWrites(func([]store.Write) error {
+	s := newEmbedded(t, hookingWrites(func([]store.Write) error {
 		if rand.N(3) == 0 {
 			return store.ErrConflict
 		}
 		return nil
-	}))
+	})).withServers()
 	r := s.run(workers(s, "max_cost_usd: 1"), object{})
 	r.completedWith(t, `"all"`)
 	require.Len(t, s.models.calls("work"), 20)
@@ -143,22 +139,23 @@ func TestACrashAtAnyWriteCostsAtMostTheCallInFlight(t *testing.T) {
 		var writes atomic.Int32
 		var armed atomic.Bool
 		crash := newGate(t)
-		s := newStack(t, hookingWrites(func([]store.Write) error {
+		s := newEmbedded(t, hookingWrites(func([]store.Write) error {
 			if armed.Load() && writes.Add(1) > crashAt {
 				crash.arrive()
 				return errors.New("the process is dead")
 			}
 			return nil
-		}), func(s *stack) { s.options.OnTrouble = func(error) {} })
+		}), func(options *embedded.Options) { options.OnTrouble = func(error) {} }).withServers()
 		s.models.on("ask", askTwice)
 		version := s.push(named(strings.NewReplacer("type: approval", "type: transform, mapping: 1").Replace(paidWork)))
 		armed.Store(true)
 		r := &run{}
 		s.post("/workflows/test/executions", object{"version": version}).into(t, http.StatusCreated, r)
 		crashed = s.endsOrReaches(r, crash)
-		s.stop()
+		local := s.runtime.(*embeddedRuntime)
+		local.stop()
 		armed.Store(false)
-		s.open()
+		local.open()
 
 		repeats := 0
 		if r = s.settle(r); r.Status == "paused" {
@@ -191,7 +188,7 @@ func (s *stack) endsOrReaches(r *run, g *gate) bool {
 func TestAnAgentYieldsBeforeItsDeadlineAndGoesOn(t *testing.T) {
 	t.Parallel()
 	var yields atomic.Int32
-	s := newStack(t, wrappingFunctions(func(ctx context.Context, _ task.Request, call func(context.Context) ([]byte, error)) ([]byte, error) {
+	s := newEmbedded(t, wrappingFunctions(func(ctx context.Context, _ task.Request, call func(context.Context) ([]byte, error)) ([]byte, error) {
 		// Too short for a second call of up to 60 seconds.
 		ctx, cancel := context.WithTimeout(ctx, 65*time.Second)
 		defer cancel()
@@ -200,7 +197,7 @@ func TestAnAgentYieldsBeforeItsDeadlineAndGoesOn(t *testing.T) {
 			yields.Add(1)
 		}
 		return response, err
-	}))
+	})).withServers()
 	s.models.on("ask", askTwice)
 	s.run(oneAgent("tools: [shop.upsert]"), object{}).completedWith(t, `{"text": "Done"}`)
 	require.Equal(t, []int{3, 2, 1}, []int{int(yields.Load()), len(s.models.calls("ask")), len(s.tools.calls("upsert"))})
@@ -209,7 +206,7 @@ func TestAnAgentYieldsBeforeItsDeadlineAndGoesOn(t *testing.T) {
 func TestAStaleExecutionStartsNothing(t *testing.T) {
 	t.Parallel()
 	late := make(chan func(context.Context) ([]byte, error), 1)
-	s := newStack(t, wrappingFunctions(func(ctx context.Context, request task.Request, call func(context.Context) ([]byte, error)) ([]byte, error) {
+	s := newEmbedded(t, wrappingFunctions(func(ctx context.Context, request task.Request, call func(context.Context) ([]byte, error)) ([]byte, error) {
 		// The first execution dies, and its invocation of the tool node is delivered only later.
 		if request.Node == "call" && request.Execution.Epoch == 1 {
 			late <- call
@@ -221,7 +218,7 @@ func TestAStaleExecutionStartsNothing(t *testing.T) {
 			}
 		}
 		return call(ctx)
-	}))
+	})).withServers()
 	r := s.run(oneTool("tool: shop.charge"), object{})
 	r.completedWith(t, `{}`)
 	require.Len(t, s.tools.calls("charge"), 1)
@@ -231,13 +228,13 @@ func TestAStaleExecutionStartsNothing(t *testing.T) {
 func TestThreeExecutionsWithoutProgressFailTheRun(t *testing.T) {
 	t.Parallel()
 	var executions atomic.Int32
-	s := newStack(t, wrappingFunctions(func(ctx context.Context, request task.Request, call func(context.Context) ([]byte, error)) ([]byte, error) {
+	s := newEmbedded(t, wrappingFunctions(func(ctx context.Context, request task.Request, call func(context.Context) ([]byte, error)) ([]byte, error) {
 		if request.Node == "call" {
 			executions.Add(1)
 			return nil, messages.InvokeResponse_Error{Type: "States.Runtime", Message: "broken for good"}
 		}
 		return call(ctx)
-	}))
+	})).withServers()
 	s.run(oneTool("tool: shop.look"), object{}).failedWith(t, "", "execution_failed", "broken for good")
 	require.EqualValues(t, 3, executions.Load())
 }
@@ -258,7 +255,7 @@ edges: [in -> ask -> out, in -> charge -> after -> out]`, object{})
 	require.Equal(t, "in ask:failed charge:cancelled", r.path())
 	charging.open()
 	s.restart()
-	require.Contains(t, string(s.stored()), "receipt-7731")
+	require.Contains(t, s.stored(), "receipt-7731")
 	require.Empty(t, s.tools.calls("look"))
 	events := s.events(r)
 	require.Equal(t, "execution_failed", events[len(events)-1].Type)

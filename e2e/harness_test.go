@@ -3,14 +3,12 @@
 package e2e
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"flag"
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,82 +17,66 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"agentforge/cmd/agentforge/embedded"
-	"agentforge/shared/auth"
 	"agentforge/shared/jsonvalue"
 )
 
 func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.checks", "150")
-	status := m.Run()
-	removeBinaries()
+	flag.Parse()
+	stop, err := startRuntime()
+	status := 1
+	if err == nil {
+		status = m.Run()
+		err = stop(status == 0)
+	}
+	if removeBinaries(); err != nil {
+		fmt.Println(err)
+		status = 1
+	}
 	os.Exit(status)
 }
 
 type object = map[string]any
 
-const (
-	ownerKey    = "owner-key"
-	strangerKey = "stranger-key"
-)
-
-// stack is an AgentForge behind HTTP, with a model server and a tool server of its own.
+// stack is a workspace of an AgentForge behind HTTP, with a model server and a tool server of its own.
 type stack struct {
-	t       testing.TB
-	url     string
-	dir     string
-	models  *modelServer
-	tools   *toolServer
-	secrets secrets
-	options embedded.Options
-	stop    func()
+	t   testing.TB
+	url string
+	// key is its owner's, and strangerKey that of another workspace's.
+	key, strangerKey string
+	models           *modelServer
+	tools            *toolServer
+	runtime
 }
 
-type secrets map[string]string
+// runtime is the little that tests need beyond the API.
+type runtime interface {
+	// restart ends every process that holds anything in memory.
+	restart()
+	// stored returns all that is kept of the workspace's runs.
+	stored() string
+	// largestState is the size of the largest execution state that a run has had.
+	largestState(r *run) int
+}
 
-func (s secrets) Secret(_ context.Context, _, name string) (string, error) { return s[name], nil }
+// newStack runs on the embedded runtime, or with the build tag localstack on LocalStack.
+func newStack(t testing.TB) *stack { return newBareStack(t).withServers() }
 
-func newStack(t testing.TB, changes ...func(*stack)) *stack {
-	s := &stack{t: t, dir: t.TempDir(), models: newModelServer(t), tools: newToolServer(t)}
-	s.secrets = secrets{"OPENAI_BASE_URL": s.models.url, "OPENAI_API_KEY": "model-key-0123456789"}
-	s.options = embedded.Options{
-		DataDir: filepath.Join(s.dir, "data"),
-		Configs: &embedded.ConfigFiles{Forced: s.configure(s.tools.config())},
-		Secrets: s.secrets,
-		Keys: map[string]auth.Principal{
-			ownerKey:    {Workspace: auth.DefaultWorkspace, Name: "owner", Owner: true},
-			strangerKey: {Workspace: "other", Name: "stranger", Owner: true},
-		},
-		OnTrouble: func(err error) { t.Error(err) },
-	}
-	for _, change := range changes {
-		change(s)
-	}
-	s.open()
-	t.Cleanup(func() { s.stop() })
+func (s *stack) withServers() *stack {
+	s.models, s.tools = newModelServer(s.t), newToolServer(s.t)
+	s.configure(s.tools.config())
+	s.setSecret("OPENAI_BASE_URL", s.models.url)
+	s.setSecret("OPENAI_API_KEY", "model-key-0123456789")
 	return s
 }
 
-func (s *stack) open() {
-	runtime, err := embedded.Open(s.t.Context(), s.options)
-	require.NoError(s.t, err)
-	require.NoError(s.t, runtime.Recover(s.t.Context()))
-	server := httptest.NewServer(runtime.Handler)
-	s.url, s.stop = server.URL, func() {
-		server.CloseClientConnections()
-		server.Close()
-		require.NoError(s.t, runtime.Close())
-	}
-}
-
-func (s *stack) restart() {
-	s.stop()
-	s.open()
-}
-
 // configure replaces the workspace file.
-func (s *stack) configure(text string) string { return writeFile(s.t, s.dir, "agentforge.yaml", text) }
+func (s *stack) configure(text string) {
+	s.send(http.MethodPut, "/workspace", text).into(s.t, http.StatusOK, &object{})
+}
+
+func (s *stack) setSecret(name, value string) {
+	s.send(http.MethodPut, "/secrets/"+name, object{"value": value}).into(s.t, http.StatusOK, &object{})
+}
 
 func writeFile(t testing.TB, dir, name, text string) string {
 	path := filepath.Join(dir, name)
@@ -127,14 +109,15 @@ func (r response) problem(t require.TestingT, status int, code string) string {
 }
 
 // send makes a request as the owner. A body that is no string is sent as JSON; headers come in pairs.
-func send(t testing.TB, method, url string, body any, headers ...string) response {
+func (s *stack) send(method, path string, body any, headers ...string) response {
+	t, url := s.t, s.url+path
 	text, isText := body.(string)
 	if !isText && body != nil {
 		text = jsonvalue.Text(body)
 	}
 	request, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(text))
 	require.NoError(t, err)
-	request.Header.Set("Authorization", "Bearer "+ownerKey)
+	request.Header.Set("Authorization", "Bearer "+s.key)
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
@@ -148,11 +131,11 @@ func send(t testing.TB, method, url string, body any, headers ...string) respons
 }
 
 func (s *stack) get(path string, headers ...string) response {
-	return send(s.t, http.MethodGet, s.url+path, nil, headers...)
+	return s.send(http.MethodGet, path, nil, headers...)
 }
 
 func (s *stack) post(path string, body any, headers ...string) response {
-	return send(s.t, http.MethodPost, s.url+path, body, headers...)
+	return s.send(http.MethodPost, path, body, headers...)
 }
 
 // named makes a definition of its nodes and edges.
@@ -177,11 +160,18 @@ func (s *stack) run(body string, input any) *run {
 	return s.settle(s.start(body, object{"input": input}))
 }
 
+// patience is how many long polls a test waits, of up to 20 seconds each.
+const patience = 12
+
 func (s *stack) settle(r *run) *run {
-	settled := &run{}
-	s.get("/executions/"+r.ID+"?wait=120").into(s.t, http.StatusOK, settled)
-	require.NotContains(s.t, []string{"queued", "running"}, settled.Status)
-	return settled
+	for range patience {
+		settled := &run{}
+		if s.get("/executions/"+r.ID+"?wait=20").into(s.t, http.StatusOK, settled); settled.Status != "queued" && settled.Status != "running" {
+			return settled
+		}
+	}
+	require.Fail(s.t, "the run does not come to rest", "%+v", s.events(r))
+	return nil
 }
 
 func (s *stack) answer(r *run, node string, body object) response {
@@ -219,28 +209,19 @@ func (s *stack) events(r *run) []event {
 
 // await follows a run's events until one of the type comes from the node.
 func (s *stack) await(r *run, kind, node string) {
-	for seq := 0; ; {
+	for seq, silent := 0, 0; ; {
 		var page struct{ Items []event }
-		s.get(fmt.Sprintf("/executions/%s/events?wait=120&after=%d", r.ID, seq)).into(s.t, http.StatusOK, &page)
-		require.NotEmpty(s.t, page.Items, "no %s from %s", kind, node)
+		s.get(fmt.Sprintf("/executions/%s/events?wait=20&after=%d", r.ID, seq)).into(s.t, http.StatusOK, &page)
+		if len(page.Items) == 0 {
+			silent++
+		}
+		require.Less(s.t, silent, patience, "no %s from %s", kind, node)
 		for _, e := range page.Items {
 			if seq = e.Seq; e.Type == kind && e.Node == node {
 				return
 			}
 		}
 	}
-}
-
-// stored returns every byte in the data folder.
-func (s *stack) stored() []byte {
-	files, _ := filepath.Glob(filepath.Join(s.options.DataDir, "agentforge.db*"))
-	var all bytes.Buffer
-	for _, file := range files {
-		data, err := os.ReadFile(file)
-		require.NoError(s.t, err)
-		all.Write(data)
-	}
-	return all.Bytes()
 }
 
 // run is a run's JSON. It is written out here, so that a change to the product's types breaks a test.

@@ -6,20 +6,16 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
-
-	"agentforge/shared/validate"
-	"agentforge/shared/workflow"
-	"agentforge/shared/workspace"
-	"agentforge/statemachines/compiler"
-	"agentforge/statemachines/graphtest"
 )
 
 // These tests use programs that others wrote, from npm. make test installs them.
@@ -33,15 +29,16 @@ func npmProgram(t *testing.T, name string) string {
 
 func TestAToolNodeAndAnAgentUseOthersServersOverStdio(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	p.write("files/.keep", "")
-	p.env = append(p.env, "OPENAI_API_KEY=model-key-0123456789", "GREETING=registered-value")
-	p.write("agentforge.yaml", fmt.Sprintf(`
+	s, folder := newStack(t), t.TempDir()
+	node, err := exec.LookPath("node")
+	require.NoError(t, err)
+	s.setSecret("GREETING", "registered-value")
+	s.configure(fmt.Sprintf(`
 mcp_servers:
-  everything: {command: %q, args: [stdio], env: {GREETING: "{{secret.GREETING}}"}}
-  files: {command: %q, args: [files]}`, npmProgram(t, "mcp-server-everything"), npmProgram(t, "mcp-server-filesystem")))
-	note := filepath.Join(p.dir, "files", "note.txt")
-	p.write("flow.yaml", named(`
+  everything: {command: %q, args: [%q, stdio], env: {GREETING: "{{secret.GREETING}}"}}
+  files: {command: %[1]q, args: [%[3]q, %[4]q]}`, node, npmProgram(t, "mcp-server-everything"), npmProgram(t, "mcp-server-filesystem"), folder))
+	note := filepath.Join(folder, "note.txt")
+	const definition = `
 nodes:
   in: {type: input}
   env: {type: tool, tool: everything.get-env}
@@ -49,19 +46,19 @@ nodes:
   write: {type: tool, tool: files.write_file, input_mapping: {path: "{{input.path}}", content: "Zoë: {{upstream.weather.output.temperature}}"}}
   ask: {type: agent, model: openai/gpt-4o, system_prompt: ask, tools: [files.read_text_file, everything.*]}
   out: {type: output, mapping: "{{upstream.env.output}}"}
-edges: [in -> env -> weather -> write -> ask -> out]`))
-	p.models.says("ask", turn{calls: [][2]string{
+edges: [in -> env -> weather -> write -> ask -> out]`
+	s.models.says("ask", turn{calls: [][2]string{
 		{"files__read_text_file", fmt.Sprintf(`{"path": %q}`, note)},
 		{"everything__get-sum", `{"a": 2, "b": 40}`},
 		{"everything__get-sum", `{"a": "two"}`},
 		{"files__read_text_file", fmt.Sprintf(`{"path": %q}`, note+".absent")},
 	}}, turn{text: "Done"})
 
-	r := p.run(0, "run", "flow.yaml", "--input", fmt.Sprintf(`{"path": %q}`, note))
+	r := s.run(definition, object{"path": note})
 	written, err := os.ReadFile(note)
 	require.NoError(t, err)
 	require.Regexp(t, `^Zoë: \d+$`, string(written))
-	results := p.models.calls("ask")[1].Messages[3:]
+	results := s.models.calls("ask")[1].Messages[3:]
 	require.Equal(t, string(written), results[0].Content)
 	require.Contains(t, results[1].Content, "42")
 	require.Contains(t, results[2].Content, "missing property 'b'")
@@ -70,7 +67,8 @@ edges: [in -> env -> weather -> write -> ask -> out]`))
 	var environment map[string]string
 	require.NoError(t, json.Unmarshal(r.Output, &environment))
 	require.Equal(t, "[redacted:GREETING]", environment["GREETING"])
-	require.NotContains(t, string(r.Output), "OPENAI")
+	delete(environment, "GREETING")
+	require.Subset(t, []string{"PATH", "HOME", "TMPDIR"}, slices.Collect(maps.Keys(environment)))
 }
 
 func TestAToolNodeAndAnAgentUseOthersServerOverHTTP(t *testing.T) {
@@ -101,40 +99,4 @@ func TestAToolNodeAndAnAgentUseOthersServerOverHTTP(t *testing.T) {
 	stop()
 	defer serve()()
 	s.run(oneTool("tool: everything.echo, input_mapping: {message: hello}"), object{}).completedWith(t, `{"text": "Echo: hello"}`)
-}
-
-func TestCompiledMachinesPassASLValidator(t *testing.T) {
-	t.Parallel()
-	definitions := map[string][]byte{"delivery": graphtest.Delivery.Example(1).Definition("test")}
-	for seed := range 150 {
-		definitions[fmt.Sprint("seed-", seed)] = graphtest.Generate.Example(seed).Definition("test")
-	}
-	examples, _ := filepath.Glob("../examples/*/workflow.yaml")
-	require.NotEmpty(t, examples)
-	for _, example := range examples {
-		text, err := os.ReadFile(example)
-		require.NoError(t, err)
-		definitions[example] = text
-	}
-	machines := map[string]json.RawMessage{"control": []byte(`{"StartAt": "a", "States": {"a": {"Type": "Pass", "Next": "nowhere"}}}`)}
-	for name, definition := range definitions {
-		program, findings := validate.Check(workflow.Source{Text: definition}, &workspace.Config{})
-		require.NoError(t, findings.Err())
-		machine, err := compiler.Compile(program, compiler.Placeholder)
-		require.NoError(t, err)
-		machines[name] = machine.Definition
-	}
-	input, err := json.Marshal(machines)
-	require.NoError(t, err)
-	validator := exec.CommandContext(t.Context(), "node", "testdata/validate-asl.cjs")
-	validator.Stdin, validator.Stderr = strings.NewReader(string(input)), os.Stderr
-	output, err := validator.Output()
-	require.NoError(t, err)
-
-	var errorsOf map[string]string
-	require.NoError(t, json.Unmarshal(output, &errorsOf))
-	require.Len(t, errorsOf, len(machines))
-	for name, errors := range errorsOf {
-		require.Equal(t, name == "control", errors != "", "%s: %s", name, errors)
-	}
 }

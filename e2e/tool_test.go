@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -42,13 +44,38 @@ func TestArgumentsAreEscapedForTheirLanguage(t *testing.T) {
     sql: "SELECT * FROM users WHERE id = {{workflow.input.user_id}} ORDER BY {{raw(input.order)}}",
     where: "name = '{{input.user_id}}'",
     nested: {url: "https://example.com/?q={{input.user_id}}", command: "echo {{input.user_id}}"},
+    script: {text: "echo {{input.order}}"},
     note: "{{input.user_id}}"}`), object{"user_id": "1' OR 1=1", "order": "id DESC"})
 	require.Equal(t, object{
 		"sql":    "SELECT * FROM users WHERE id = '1'' OR 1=1' ORDER BY id DESC",
 		"where":  "name = '1'' OR 1=1'",
 		"nested": object{"url": "https://example.com/?q=1%27%20OR%201%3D1", "command": `echo '1'\'' OR 1=1'`},
+		"script": object{"text": "echo 'id DESC'"},
 		"note":   "1' OR 1=1",
 	}, s.tools.calls("upsert")[0].arguments)
+	s.run(oneTool(`tool: shop.upsert, input_mapping: "{{ {'sql': 'id = ' + input.id} }}"`), object{"id": "1"}).
+		failedWith(t, "call", "expression_failed", "sql cannot be escaped")
+}
+
+func TestAStdioServerThatStopsReadingTimesOutAndIsReplaced(t *testing.T) {
+	t.Parallel()
+	s := newStack(t)
+	// It answers each request with all that a handshake or a list needs, and stalls after its first list if it is the first to run.
+	stalled := filepath.Join(t.TempDir(), "stalled")
+	server := writeFile(t, t.TempDir(), "server.sh", `
+while read -r line; do
+  id=$(echo "$line" | sed -n 's/^{"jsonrpc":"2.0","id":\([0-9]*\).*/\1/p')
+  case "$line" in
+  *server/discover*) echo '{"jsonrpc":"2.0","id":'$id',"error":{"code":-32601,"message":"no"}}' ;;
+  *'"id":'*) echo '{"jsonrpc":"2.0","id":'$id',"result":{"protocolVersion":"2025-06-18","capabilities":{},"serverInfo":{"name":"s","version":"1"},'\
+'"tools":[{"name":"x","inputSchema":{"type":"object"}}],"content":[{"type":"text","text":"answered"}]}}' ;;
+  esac
+  case "$line" in *tools/list*) mkdir "$1" 2>/dev/null && exec sleep 600 ;; esac
+done`)
+	s.configure(fmt.Sprintf("mcp_servers: {slow: {command: sh, args: [%q, %q], tools: {x: {permission: 'slow:read'}}}}", server, stalled))
+	s.run(oneTool(`tool: slow.x, timeout_seconds: 2, retry_policy: {backoff: none, max_retries: 8}, input_mapping: {text: "{{input}}"}`),
+		strings.Repeat("x", 100<<10)).completedWith(t, `{"text": "answered"}`)
+	require.DirExists(t, stalled)
 }
 
 func TestACallThatCannotBeMadeFailsPlainly(t *testing.T) {
@@ -74,7 +101,8 @@ func TestACallThatCannotBeMadeFailsPlainly(t *testing.T) {
 func TestASecretReachesItsServerAndNothingElse(t *testing.T) {
 	t.Parallel()
 	const token = "shop-token-4f9a1c"
-	s := newStack(t, func(s *stack) { s.secrets["SHOP"] = token })
+	s := newStack(t)
+	s.setSecret("SHOP", token)
 	s.configure(s.tools.config() + `    headers: {Authorization: "Bearer {{secret.SHOP}}"}`)
 	s.tools.on("look", func(_ int, call toolCall) *mcp.CallToolResult {
 		return mcp.NewToolResultText("you sent " + call.header.Get("Authorization"))
@@ -85,7 +113,7 @@ func TestASecretReachesItsServerAndNothingElse(t *testing.T) {
 	s.run(oneAgent("tools: [shop.look]"), object{})
 	require.Equal(t, "you sent Bearer [redacted:SHOP]", s.models.calls("ask")[1].last())
 	s.run(oneTool("tool: shop.charge"), object{}).failedWith(t, "call", "tool_failed", "xxx")
-	require.NotContains(t, string(s.stored()), token[:8])
+	require.NotContains(t, s.stored(), token[:8])
 }
 
 // hangFirst makes a tool's first call outlast any timeout.

@@ -4,14 +4,17 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
 	"agentforge/shared/schema"
 )
 
+// candidate is something in a reply that is, or was meant to be, JSON.
 type candidate struct {
 	value  any
+	broken error
 	length int
 	fenced bool
 }
@@ -20,55 +23,50 @@ type candidate struct {
 // have prose around it. The JSON decoder finds where an object ends, so a
 // fence or a brace inside one of its strings does no harm.
 func readAnswer(text string, wanted *schema.Schema) (any, error) {
-	candidates, problem := findObjects(text)
-	// An example or a remark in the prose is seldom fenced, and seldom the longest.
-	rank := func(c candidate) int {
-		if c.fenced {
-			return c.length + len(text)
-		}
-		return c.length
+	// The answer is what is fenced, or else the longest. If that is wrong, an example in the prose must not pass for it.
+	candidates := findCandidates(text)
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.length, a.length) })
+	if fenced := slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool { return !c.fenced }); len(fenced) > 0 {
+		candidates = fenced
 	}
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(rank(b), rank(a)) })
-	for i, c := range candidates {
-		err := wanted.Validate(c.value)
-		if err == nil {
-			return c.value, nil
-		}
-		if i == 0 {
-			problem = err
-		}
+	if len(candidates) == 0 {
+		return nil, errors.New("there is no JSON object in it")
 	}
-	return nil, cmp.Or(problem, errors.New("there is no JSON object in it"))
+	answer := candidates[0]
+	if answer.broken != nil {
+		return nil, errors.New("its JSON is not valid: " + answer.broken.Error())
+	}
+	if _, isObject := answer.value.(map[string]any); !isObject {
+		return nil, errors.New("it is a list, not one object")
+	}
+	return answer.value, wanted.Validate(answer.value)
 }
 
-// findObjects returns the outermost objects, and the first error in what looked like one.
-func findObjects(text string) (found []candidate, problem error) {
+// opening matches the start of an object, also with a key that is badly quoted, or of a list of objects.
+var opening = regexp.MustCompile(`(?:\[\s*)?\{\s*(?:["'}]|\w+\s*:)`)
+
+// findCandidates returns only the outermost, so that a part of an answer is never taken for it.
+func findCandidates(text string) (found []candidate) {
 	// A reasoning model on a compatible server thinks aloud first, and may draft answers there.
 	if _, answer, thought := strings.Cut(text, "</think>"); thought && strings.HasPrefix(strings.TrimSpace(text), "<think>") {
 		text = answer
 	}
-	for {
-		start := strings.IndexByte(text, '{')
-		if start < 0 {
-			return found, problem
+	for inFence := false; ; {
+		match := opening.FindStringIndex(text)
+		if match == nil {
+			return found
 		}
-		before := strings.ToLower(strings.TrimSpace(text[max(0, start-20):start]))
-		text = text[start:]
+		before := strings.ToLower(strings.TrimSpace(text[max(0, match[0]-20):match[0]]))
+		inFence = inFence != (strings.Count(text[:match[0]], "```")%2 == 1)
+		next := candidate{fenced: inFence && (strings.HasSuffix(before, "```json") || strings.HasSuffix(before, "```"))}
+		text = text[match[0]:]
 		decoder := json.NewDecoder(strings.NewReader(text))
 		decoder.UseNumber()
-		var value any
-		err := decoder.Decode(&value)
-		length := int(decoder.InputOffset())
-		switch {
-		case err == nil:
-			found = append(found, candidate{value, length, strings.HasSuffix(before, "```") || strings.HasSuffix(before, "```json")})
-		case strings.HasPrefix(strings.TrimSpace(text[1:]), `"`):
-			// The answer itself is broken. An object inside it must not pass for it.
-			problem, length = cmp.Or(problem, errors.New("its JSON is not valid: "+err.Error())), balancedLength(text)
-		default:
-			length = 1
+		next.broken = decoder.Decode(&next.value)
+		if next.length = int(decoder.InputOffset()); next.broken != nil {
+			next.length = balancedLength(text)
 		}
-		text = text[length:]
+		found, text = append(found, next), text[next.length:]
 	}
 }
 

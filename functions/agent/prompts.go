@@ -86,7 +86,9 @@ func (c *conversation) review(ctx context.Context, given step.Values) (string, e
 	})
 	last, err := c.step.LatestOutput(ctx, c.step.ID.Node)
 	var answer string
-	if last != nil {
+	if c.step.FailedLastTime() {
+		answer = "Your last attempt failed:\n" + readable(last)
+	} else if last != nil {
 		answer = "Your last answer:\n" + readable(last)
 	}
 	return paragraphs(answer, labelled("Feedback from", feedback)), err

@@ -19,10 +19,12 @@ import (
 	"agentforge/shared/document"
 	"agentforge/shared/finding"
 	"agentforge/shared/jsonvalue"
+	"agentforge/shared/links"
 	"agentforge/shared/money"
+	"agentforge/shared/registry"
 	"agentforge/shared/runs"
+	"agentforge/shared/secret"
 	"agentforge/shared/versions"
-	"agentforge/shared/workspace"
 )
 
 // Services is what the API serves.
@@ -30,7 +32,9 @@ type Services struct {
 	Keys     *auth.Keys
 	Versions *versions.Service
 	Runs     *runs.Service
-	Registry workspace.Registry
+	Applied  *registry.Registry
+	Secrets  secret.Store
+	Links    *links.Signer
 	// MaxWait is the longest that a request is kept open, whatever its wait parameter asks.
 	MaxWait time.Duration
 }
@@ -55,7 +59,7 @@ func New(services Services) http.Handler {
 	s := server{services, humago.New(mux, config)}
 	s.addWorkflows()
 	s.addExecutions()
-	s.addKeys()
+	s.addWorkspace()
 	mux.HandleFunc("/", noRoute(mux))
 
 	public := http.NewServeMux()

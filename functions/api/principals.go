@@ -6,8 +6,6 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/danielgtaylor/huma/v2"
-
 	"agentforge/functions/api/wire"
 	"agentforge/shared/auth"
 	"agentforge/shared/fault"
@@ -60,17 +58,4 @@ func (a Acting) names(caller auth.Principal) (actor, via string, err error) {
 		return caller.Name, "", err
 	}
 	return actor, caller.Name, nil
-}
-
-func (s server) addKeys() {
-	route(s, huma.Operation{
-		OperationID: "create-key", Method: http.MethodPost, Path: "/keys", DefaultStatus: http.StatusCreated,
-		Summary: "Create an API key for this workspace",
-	}, func(ctx context.Context, caller auth.Principal, in *struct{ Body wire.NewKey }) (*reply[wire.Key], error) {
-		if !caller.Owner {
-			return nil, fault.New(fault.Permission, "forbidden", "only an owner's key may create keys")
-		}
-		key, err := s.Keys.Create(ctx, auth.Principal{Workspace: caller.Workspace, Name: in.Body.Name}, caller.Name)
-		return ok(wire.Key{Key: key, Name: in.Body.Name, Workspace: caller.Workspace}, err)
-	})
 }

@@ -111,7 +111,7 @@ func (s server) validate(ctx context.Context, caller auth.Principal, in *validat
 	if err != nil {
 		return nil, err
 	}
-	config, err := s.Registry.Config(ctx, caller.Workspace, configPath)
+	config, err := s.Versions.Registry.Config(ctx, caller.Workspace, configPath)
 	if err != nil {
 		return nil, err
 	}

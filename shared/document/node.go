@@ -4,6 +4,7 @@ package document
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 
 	"agentforge/shared/finding"
@@ -128,4 +129,23 @@ func (n *Node) writeJSON(out *bytes.Buffer) {
 func writeString(out *bytes.Buffer, text string) {
 	quoted, _ := jsonvalue.Encode(text) // a string always encodes
 	out.Write(quoted)
+}
+
+// Overlay returns base with top laid over it: mappings are merged, null removes a key, and any other value replaces.
+func Overlay(base, top *Node) *Node {
+	if base == nil || top == nil || base.Kind != Map || top.Kind != Map {
+		return cmp.Or(top, base)
+	}
+	merged := &Node{Kind: Map, At: base.At}
+	for _, field := range base.Fields {
+		if over := top.Get(field.Key); over == nil || over.Kind != Null {
+			merged.Fields = append(merged.Fields, Field{field.Key, field.At, Overlay(field.Value, over)})
+		}
+	}
+	for _, field := range top.Fields {
+		if base.Get(field.Key) == nil && field.Value.Kind != Null {
+			merged.Fields = append(merged.Fields, field)
+		}
+	}
+	return merged
 }

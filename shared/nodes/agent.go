@@ -33,7 +33,7 @@ func (a *Agent) Shape() *schema.Shape {
 	if a.OutputSchema.At == (finding.Position{}) {
 		return schema.Object(map[string]*schema.Shape{"text": schema.Of("string")})
 	}
-	return a.OutputSchema.Shape().With("text", schema.Of("string"))
+	return a.OutputSchema.Shape()
 }
 
 // Check implements Checker.

@@ -41,7 +41,16 @@ func (m *Mapping) UnmarshalNode(d document.Decoder, key string, node *document.N
 
 // Value fills the templates. Languages is nil where nothing is escaped.
 func (m *Mapping) Value(ctx context.Context, scope expr.Scope, languages Languages) (any, error) {
-	return m.value(ctx, scope, languages, escape.None)
+	value, err := m.value(ctx, scope, languages, escape.None)
+	if computed, ok := value.(map[string]any); ok && m.source.Kind == document.String && !m.template.IsRaw() {
+		// One expression made all the arguments, so we cannot tell their code from their values.
+		for key := range computed {
+			if languages.of(key, escape.None) != escape.None {
+				return nil, fmt.Errorf("%s cannot be escaped when one expression makes all the arguments; give it under its own key, or opt out with raw(...)", key)
+			}
+		}
+	}
+	return value, err
 }
 
 func (m *Mapping) value(ctx context.Context, scope expr.Scope, languages Languages, language escape.Language) (any, error) {
@@ -65,7 +74,7 @@ func (m *Mapping) value(ctx context.Context, scope expr.Scope, languages Languag
 		for i, part := range m.parts {
 			key := m.source.Fields[i].Key
 			var err error
-			if fields[key], err = part.value(ctx, scope, languages, languages.of(key)); err != nil {
+			if fields[key], err = part.value(ctx, scope, languages, languages.of(key, language)); err != nil {
 				return nil, fmt.Errorf("%s: %w", key, err)
 			}
 		}
@@ -75,32 +84,34 @@ func (m *Mapping) value(ctx context.Context, scope expr.Scope, languages Languag
 	}
 }
 
-func (l Languages) of(key string) escape.Language {
-	if l == nil {
-		return escape.None
+// of lets a key with no language of its own keep that of the argument around it.
+func (l Languages) of(key string, around escape.Language) escape.Language {
+	if l == nil || l(key) == escape.None {
+		return around
 	}
 	return l(key)
 }
 
-// eachTemplate visits the templates, each with the key that it stands under.
-func (m *Mapping) eachTemplate(key string, visit func(key string, template Template)) {
+// eachTemplate visits the templates, each with its language.
+func (m *Mapping) eachTemplate(languages Languages, language escape.Language, visit func(Template, escape.Language)) {
 	if m == nil {
 		return
 	}
 	if m.template.Template != nil {
-		visit(key, m.template)
+		visit(m.template, language)
 	}
 	for i, part := range m.parts {
 		if m.source.Kind == document.Map {
-			key = m.source.Fields[i].Key
+			part.eachTemplate(languages, languages.of(m.source.Fields[i].Key, language), visit)
+		} else {
+			part.eachTemplate(languages, language, visit)
 		}
-		part.eachTemplate(key, visit)
 	}
 }
 
 func (m *Mapping) uses(extra string) []Use {
 	var uses []Use
-	m.eachTemplate("", func(_ string, template Template) {
+	m.eachTemplate(nil, escape.None, func(template Template, _ escape.Language) {
 		uses = append(uses, Use{At: template.At, Refs: template.Refs(), Extra: extra})
 	})
 	return uses

@@ -46,11 +46,10 @@ func (t *Tool) Check(c Check) {
 	}
 	t.OutputMapping.checkAgainst(t.OutputSchema, c)
 	registered := c.Catalogue.Servers[t.Tool.Server].Tools[t.Tool.Name]
-	t.InputMapping.eachTemplate("", func(argument string, template Template) {
-		language := registered.Language(argument)
+	t.InputMapping.eachTemplate(registered.Language, escape.None, func(template Template, language escape.Language) {
 		reportExpression(c.Report, template.At, "unsafe_position", template.CheckEscaping(language))
 		if template.IsWhole() && !template.IsRaw() && language != escape.None && language != escape.URL {
-			c.Warn(template.At, "quoted_whole", fmt.Sprintf("all of %s is one value, so it will be sent in quotes", argument),
+			c.Warn(template.At, "quoted_whole", "the whole argument is one value, so it will be sent in quotes",
 				"if the value is itself the code to run, say so with {{ raw(...) }}")
 		}
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 
 	"agentforge/shared/fault"
 	"agentforge/shared/money"
@@ -34,6 +35,17 @@ func (b Budget) Held() (sum money.USD) {
 		sum += hold
 	}
 	return sum
+}
+
+// Forfeit counts the holds that a step still has as spent. A step that ends
+// before it has replayed a call would else keep that hold for good.
+func (b *Budget) Forfeit(step StepID) {
+	for call, hold := range b.Holds {
+		if strings.HasPrefix(call, step.String()+".") {
+			b.Forfeited += hold
+			delete(b.Holds, call)
+		}
+	}
 }
 
 // WaitName names the wait of a step that has reached a limit. After an override it may wait anew.

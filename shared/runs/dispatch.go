@@ -2,6 +2,7 @@ package runs
 
 import (
 	"context"
+	"errors"
 
 	"agentforge/shared/fault"
 )
@@ -22,7 +23,15 @@ type Dispatch struct {
 // Dispatch raises the run's epoch, which fences the old execution, and starts a new one.
 func (s *Service) Dispatch(ctx context.Context, message Dispatch) error {
 	h := s.Open(message.Ref)
-	err := h.Update(ctx, func(c *Change) error {
+	_, version, err := h.Load(ctx)
+	if err != nil {
+		return err
+	}
+	machine, err := s.Orchestrator.Machine(version)
+	if err != nil {
+		return err
+	}
+	err = h.Update(ctx, func(c *Change) error {
 		if c.Epoch != message.After || !c.Status.Active() {
 			return nil
 		}
@@ -38,29 +47,44 @@ func (s *Service) Dispatch(ctx context.Context, message Dispatch) error {
 		case message.Died || message.Failure != "":
 			c.Emit(ExecutionRecovered, "", Data{"epoch": c.Epoch + 1, "failure": message.Failure})
 		}
-		c.Epoch, c.Worker, c.Status, c.touched = c.Epoch+1, s.Workers.Self(), Running, true
+		c.Epoch, c.Machine, c.Worker, c.Status, c.touched = c.Epoch+1, machine, s.Workers.Self(), Running, true
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	run, version, err := h.Load(ctx)
+	run, err := h.Run(ctx)
 	if err != nil || run.Epoch != message.After+1 || run.Worker != s.Workers.Self() || !run.Status.Active() {
 		return err
 	}
 	return s.Orchestrator.Start(ctx, run, version)
 }
 
-// Revive gives a run an execution if it should have one and has none.
+// Revive mends what a lost message leaves: it gives a run an execution if it
+// should have one and has none, and else wakes the steps that were answered.
 func (s *Service) Revive(ctx context.Context, ref Ref) error {
-	run, err := s.Open(ref).Run(ctx)
+	h := s.Open(ref)
+	run, err := h.Run(ctx)
 	if err != nil || !run.Status.Active() {
 		return err
 	}
+	running := false
 	if run.Epoch > 0 {
-		if running, err := s.Orchestrator.Running(ctx, run); running || err != nil {
+		if running, err = s.Orchestrator.Running(ctx, run); err != nil {
 			return err
 		}
 	}
-	return s.Queue.Enqueue(ctx, Dispatch{Ref: ref, After: run.Epoch, Died: run.Epoch > 0})
+	if !running {
+		return s.Queue.Enqueue(ctx, Dispatch{Ref: ref, After: run.Epoch, Died: run.Epoch > 0})
+	}
+	steps, err := h.steps(ctx)
+	for _, step := range steps {
+		if step.Status == StepReady && step.Token != "" && step.TokenEpoch == run.Epoch {
+			// A closed token means that the answer did arrive.
+			if wakeErr := s.Orchestrator.Wake(ctx, step.Token); !errors.Is(wakeErr, ErrTokenClosed) {
+				err = errors.Join(err, wakeErr)
+			}
+		}
+	}
+	return err
 }

@@ -59,6 +59,12 @@ func (s *Service) Events(ctx context.Context, ref Ref, after, limit int, patienc
 	}
 	query := store.Query{Partition: ref.key("").Partition, Prefix: eventPrefix, After: eventSort(after), Limit: limit}
 	events, next, err := store.List[Event](ctx, s.Table, query)
+	// On DynamoDB a query may see a part of a transaction. What follows a gap is left for the next request.
+	for i, event := range events {
+		if event.Seq != after+i+1 {
+			return events[:i], i > 0, err
+		}
+	}
 	return events, next != "", err
 }
 

@@ -7,6 +7,7 @@ import (
 	"agentforge/shared/fault"
 	"agentforge/shared/money"
 	"agentforge/shared/store"
+	"agentforge/statemachines/task"
 )
 
 // Status is the state of a run.
@@ -64,8 +65,9 @@ type Run struct {
 	Error     *fault.Error      `json:"error,omitempty"`
 
 	// Epoch counts executions. Only the latest may start anything.
-	Epoch  int    `json:"epoch"`
-	Worker string `json:"worker,omitempty"`
+	Epoch   int    `json:"epoch"`
+	Machine string `json:"machine,omitempty"`
+	Worker  string `json:"worker,omitempty"`
 	// Stalls counts the executions that have failed since a step or call last finished.
 	Stalls    int `json:"stalls,omitempty"`
 	LastEvent int `json:"last_event"`
@@ -73,6 +75,14 @@ type Run struct {
 	Usage   Usage      `json:"usage"`
 	Budget  Budget     `json:"budget,omitzero"`
 	Waiting []WaitHead `json:"waiting,omitempty"`
+}
+
+// ExecutionName names the run's latest execution.
+func (r *Run) ExecutionName() string { return fmt.Sprintf("%s-%d", r.ID, r.Epoch) }
+
+// MachineInput is the input of the run's latest execution.
+func (r *Run) MachineInput() task.Input {
+	return task.Input{Execution: task.Execution{Workspace: r.Workspace, Run: r.ID, Epoch: r.Epoch}}
 }
 
 // Request is what a run was started with.
@@ -135,9 +145,10 @@ type Step struct {
 	// Answered counts the calls that have ended, by what was called.
 	Answered map[string]int `json:"answered,omitempty"`
 
-	// For a node that passes values on: the steps that made them, and the gates that they came through.
-	Sources []StepID `json:"sources,omitempty"`
-	Gates   []StepID `json:"gates,omitempty"`
+	// For a node that passes values on: the steps that made them, those of them that a loop sent back, and the gates on the way.
+	Sources  []StepID `json:"sources,omitempty"`
+	SentBack []StepID `json:"sent_back,omitempty"`
+	Gates    []StepID `json:"gates,omitempty"`
 
 	Claim Claim `json:"claim,omitzero"`
 	// Token wakes the execution of TokenEpoch. It never leaves the store.

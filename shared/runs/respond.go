@@ -58,6 +58,16 @@ func (s *Service) Respond(ctx context.Context, ref Ref, answer Answer) (err erro
 	return s.wake(context.WithoutCancel(ctx), run, step)
 }
 
+// OpenWaitOf returns the wait that an answer to the node would reach. The id may be empty.
+func (s *Service) OpenWaitOf(ctx context.Context, ref Ref, node, id string) (*Wait, error) {
+	h := s.Open(ref)
+	run, err := h.Run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return h.findOpenWait(ctx, run, Answer{Node: node, WaitID: id})
+}
+
 func (h *Handle) findOpenWait(ctx context.Context, run *Run, answer Answer) (*Wait, error) {
 	var open []string
 	for _, wait := range run.Waiting {

@@ -16,6 +16,8 @@ var ErrTokenClosed = errors.New("the task token is closed")
 
 // Orchestrator is the port to what runs state machines.
 type Orchestrator interface {
+	// Machine names the state machine of a version. It is kept with the run, since a later release may compile otherwise.
+	Machine(version *versions.Loaded) (string, error)
 	// Start starts the execution of the run's epoch. Starting it twice starts it once.
 	Start(ctx context.Context, run *Run, version *versions.Loaded) error
 	// Running reports whether the execution of the run's epoch is alive.

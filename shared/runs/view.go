@@ -1,12 +1,14 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"time"
 
 	"agentforge/shared/fault"
 	"agentforge/shared/graph"
+	"agentforge/shared/money"
 	"agentforge/shared/versions"
 )
 
@@ -83,7 +85,7 @@ func (s *Service) View(ctx context.Context, ref Ref) (*View, error) {
 		return nil, err
 	}
 	for i := range view.Waiting {
-		if err := h.describeWait(ctx, &view.Waiting[i]); err != nil {
+		if _, err := h.describeWait(ctx, &view.Waiting[i]); err != nil {
 			return nil, err
 		}
 	}
@@ -122,15 +124,40 @@ func recordOf(visit graph.Visit, steps map[StepID]*Step, run *Run) *Step {
 	return steps[id]
 }
 
-func (h *Handle) describeWait(ctx context.Context, view *WaitView) error {
+func (h *Handle) describeWait(ctx context.Context, view *WaitView) (*Wait, error) {
 	wait, err := h.Wait(ctx, view.ID)
-	if err != nil {
-		return err
+	if wait == nil {
+		return nil, cmp.Or[error](err, fault.New(fault.Validation, "not_found", "the run has no wait %q", view.ID))
 	}
-	if view.Message, view.Actions = wait.Message, wait.Actions; wait.Show.Len() > 0 {
+	if view.WaitHead, view.Message, view.Actions = wait.WaitHead, wait.Message, wait.Actions; wait.Show.Len() > 0 {
 		view.Show, err = wait.Show.JSON(ctx, h.service.Blobs)
 	}
-	return err
+	return wait, err
+}
+
+// Question is a wait, open or not, as the person who is asked sees it.
+type Question struct {
+	WaitView
+	Workflow  string
+	Cost      money.USD
+	Decision  *Decision
+	Withdrawn bool
+}
+
+// Question returns one wait of a run.
+func (s *Service) Question(ctx context.Context, ref Ref, id string) (*Question, error) {
+	h := s.Open(ref)
+	run, err := h.Run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	question := &Question{WaitView: WaitView{WaitHead: WaitHead{ID: id}}, Workflow: run.Workflow, Cost: run.Usage.Cost}
+	wait, err := h.describeWait(ctx, &question.WaitView)
+	if err != nil {
+		return nil, err
+	}
+	question.Decision, question.Withdrawn = wait.Decision, wait.Decision == nil && run.Status.Ended()
+	return question, nil
 }
 
 // ViewStep returns one step with all of its output.

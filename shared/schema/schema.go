@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
@@ -46,7 +47,16 @@ func Compile(data json.RawMessage) (*Schema, error) {
 	if err != nil {
 		return nil, explainCompile(err)
 	}
+	// A $ref that only leads back to itself compiles, and then refuses every value.
+	if failure, ok := errors.AsType[*jsonschema.ValidationError](compiled.Validate(map[string]any{})); ok && hasRefCycle(failure) {
+		return nil, errors.New("a $ref leads back to itself")
+	}
 	return &Schema{JSON: data, document: document, compiled: compiled}, nil
+}
+
+func hasRefCycle(failure *jsonschema.ValidationError) bool {
+	_, cycle := failure.ErrorKind.(*kind.RefCycle)
+	return cycle || slices.ContainsFunc(failure.Causes, hasRefCycle)
 }
 
 func explainCompile(err error) error {

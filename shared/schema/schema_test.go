@@ -35,6 +35,11 @@ func TestARefLoadsNothing(t *testing.T) {
 	require.Zero(t, requests.Load())
 }
 
+func TestARefThatLeadsNowhereIsRefused(t *testing.T) {
+	_, err := schema.Compile([]byte(`{"$ref": "#"}`))
+	require.ErrorContains(t, err, "leads back to itself")
+}
+
 func TestValidateNamesEveryFieldAndKeepsDigits(t *testing.T) {
 	s := compile(t, `{"required": ["name"], "properties": {"tags": {"items": {"type": "string"}}, "id": {"maximum": 9007199254740992}}}`)
 	err := s.Validate(map[string]any{"tags": []any{"a", true}, "id": json.Number("9007199254740993")})

@@ -5,6 +5,7 @@ package secret
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"maps"
 	"net/url"
 	"os"
@@ -19,6 +20,12 @@ import (
 // Source is the port through which secrets are read. A secret that is not set is "".
 type Source interface {
 	Secret(ctx context.Context, workspace, name string) (string, error)
+}
+
+// Store is a Source in which secrets can be set.
+type Store interface {
+	Source
+	SetSecret(ctx context.Context, workspace, name, value string) error
 }
 
 // Environment reads each secret from the environment variable of its name.
@@ -61,8 +68,13 @@ func Load(ctx context.Context, source Source, workspace string, names []string) 
 		}
 		if set.values[name] = value; len(value) >= minRedacted {
 			// Servers echo secrets inside JSON texts and URLs too.
-			quoted, _ := jsonvalue.Encode(value)
-			nameOf[value], nameOf[string(quoted[1:len(quoted)-1])], nameOf[url.QueryEscape(value)] = name, name, name
+			plain, _ := jsonvalue.Encode(value)
+			forHTML, _ := json.Marshal(value)
+			for _, quoted := range []string{string(plain), string(forHTML)} {
+				quoted = quoted[1 : len(quoted)-1]
+				nameOf[quoted], nameOf[strings.ReplaceAll(quoted, "/", `\/`)] = name, name
+			}
+			nameOf[value], nameOf[url.QueryEscape(value)], nameOf[url.PathEscape(value)] = name, name, name
 		}
 	}
 	var pairs []string
@@ -83,7 +95,7 @@ func (s *Set) Get(name string) string { return s.values[name] }
 func (s *Set) Expand(text string) (string, error) {
 	for _, name := range Names(text) {
 		if s.values[name] == "" {
-			return "", fault.New(fault.Fatal, "secret_missing", "the secret %s is not set; put it in the environment variable of that name", name)
+			return "", fault.New(fault.Fatal, "secret_missing", "the secret %s is not set; set it with agentforge secrets set %[1]s", name)
 		}
 	}
 	return reference.ReplaceAllStringFunc(text, func(match string) string { return s.values[Names(match)[0]] }), nil
@@ -106,7 +118,25 @@ func (s *Set) Redact(text string) string {
 	if s == nil || s.redactor == nil {
 		return text
 	}
-	return s.redactor.Replace(text)
+	text = s.redactor.Replace(text)
+	// JSON can escape any character, so a text that is JSON is also looked at decoded.
+	if strings.Contains(text, `\u`) {
+		if inner, err := jsonvalue.Decode([]byte(text)); err == nil {
+			if redacted, changed := s.redactStrings(inner); changed {
+				return jsonvalue.Text(redacted)
+			}
+		}
+	}
+	return text
+}
+
+func (s *Set) redactStrings(value any) (redacted any, changed bool) {
+	redacted = jsonvalue.MapStrings(value, func(text string) string {
+		clean := s.Redact(text)
+		changed = changed || clean != text
+		return clean
+	})
+	return redacted, changed
 }
 
 // RedactValue is Redact for every text in a value. One that holds no secret comes back as it is.
@@ -119,14 +149,8 @@ func (s *Set) RedactValue(value any) (any, error) {
 		return nil, err
 	}
 	plain, err := jsonvalue.Decode(data)
-	changed := false
-	redacted := jsonvalue.MapStrings(plain, func(text string) string {
-		clean := s.Redact(text)
-		changed = changed || clean != text
-		return clean
-	})
-	if !changed {
-		return value, err
+	if redacted, changed := s.redactStrings(plain); changed {
+		return redacted, err
 	}
-	return redacted, err
+	return value, err
 }

@@ -36,11 +36,13 @@ func (s *Step) attempt(ctx context.Context, call Call, id runs.CallID, previous 
 		return err
 	}
 
-	// A write is seen through even if its execution is stopped, or its outcome would be unknown.
 	lasting := context.WithoutCancel(ctx)
-	parent := ctx
-	if call.Writes {
-		parent = lasting
+	parent, abandon := context.WithCancel(lasting)
+	defer abandon()
+	// A write is seen through whatever happens to its execution, or its outcome would be unknown.
+	if !call.Writes {
+		ref := s.run.Ref
+		defer context.AfterFunc(ctx, func() { s.giveUp(parent, ref, call, abandon) })()
 	}
 	bounded, cancel := context.WithTimeout(parent, s.Settings.Timeout())
 	defer cancel()
@@ -64,6 +66,19 @@ func (s *Step) attempt(ctx context.Context, call Call, id runs.CallID, previous 
 		}
 	}
 	return s.recordOutcome(lasting, entry)
+}
+
+// giveUp ends a call whose execution has stopped. One that is being paid for
+// is finished if a newer execution waits for it, and gets a moment if the process is ending.
+func (s *Step) giveUp(ctx context.Context, ref runs.Ref, call Call, abandon func()) {
+	const grace = 5 * time.Second
+	run, err := s.env.Runs.Open(ref).Run(ctx)
+	switch {
+	case call.Quote == nil || err != nil || run.Status.Ended():
+		abandon()
+	case run.Epoch == s.epoch:
+		time.AfterFunc(grace, abandon)
+	}
 }
 
 // prepare marks the entry failed if the call cannot be set up; nothing has been done then.

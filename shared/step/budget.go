@@ -57,8 +57,11 @@ func (s *Step) reserve(c *runs.Change, call Call, floor int64) (hold money.USD, 
 	if quote.MaxTokens >= max(floor, fewestTokens) {
 		return quote.worstCase(), quote.MaxTokens, nil
 	}
-	return 0, 0, s.exhausted(c, runs.LimitCost,
-		fmt.Sprintf("the run has used %s of its %s, and the next call of %s can cost %s", spent, limit, call.Target, needed))
+	used := fmt.Sprintf("the run has used %s of its %s", spent, limit)
+	if c.Budget.Forfeited > 0 {
+		used += fmt.Sprintf(" (%s of that for calls that never reported their cost)", c.Budget.Forfeited)
+	}
+	return 0, 0, s.exhausted(c, runs.LimitCost, fmt.Sprintf("%s, and the next call of %s can cost %s", used, call.Target, needed))
 }
 
 func (s *Step) countStep(c *runs.Change) error {

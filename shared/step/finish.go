@@ -28,7 +28,7 @@ func (s *Step) complete(ctx context.Context, result Result) error {
 		}
 	}
 	return s.update(ctx, func(c *runs.Change) error {
-		s.record.Sources, s.record.Gates = passed.all(), passed.gates
+		s.record.Sources, s.record.SentBack, s.record.Gates = passed.forward, latestOfEach(passed.sentBack), passed.gates
 		c.Emit(runs.NodeCompleted, s.ID.Node, s.end(c, runs.StepCompleted, result.Port, output))
 		if result.Port == "" || s.Node.Flow.Wired(result.Port) {
 			return nil
@@ -71,6 +71,7 @@ func (s *Step) end(c *runs.Change, status runs.StepStatus, port string, output s
 	r.Status, r.Port, r.Output, r.EndedAt = status, port, output, c.Now
 	r.Claim, r.Token, r.StartedAt = runs.Claim{}, "", cmp.Or(r.StartedAt, c.Now)
 	c.Stalls = 0
+	c.Budget.Forfeit(s.ID)
 	data := runs.Data{"visit": r.Visit, "port": port, "usage": r.Usage, "duration_ms": r.EndedAt.Sub(r.StartedAt).Milliseconds()}
 	if r.Error != nil {
 		data["error"] = r.Error
@@ -110,7 +111,7 @@ func (s *Step) finishRun(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.handle.Update(ctx, func(c *runs.Change) error {
+	err = s.handle.Update(ctx, func(c *runs.Change) error {
 		if c.Status == runs.Completed {
 			return nil // a duplicate delivery
 		}
@@ -124,6 +125,10 @@ func (s *Step) finishRun(ctx context.Context) error {
 		}
 		return nil
 	})
+	if err == nil && len(outputs) == 0 {
+		return errHalt // the execution fails with its run
+	}
+	return err
 }
 
 // merge lays later outputs over earlier ones, field by field where both are objects.

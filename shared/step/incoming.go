@@ -63,6 +63,10 @@ func (s *Step) arrivals(ctx context.Context) (a arrivals, err error) {
 			if sources = record.Sources; !edge.IsAgain() {
 				a.gates = append(a.gates, record.Gates...)
 			}
+			// What was sent back travels on, until a retry node has something newer to send.
+			if !edge.IsAgain() || len(sources) == 0 {
+				a.sentBack = append(a.sentBack, record.SentBack...)
+			}
 		}
 		if kind.Gate {
 			a.gates = append(a.gates, from)
@@ -108,6 +112,9 @@ func (s *Step) Feedback(ctx context.Context) (Values, error) {
 	record, err := s.finished(ctx, runs.StepID{Node: retry.ID, Visit: s.slots[retry.ID].Visit})
 	if err != nil {
 		return nil, err
+	}
+	if len(record.Sources) == 0 {
+		record.Sources = record.SentBack
 	}
 	feedback, err := s.valuesOf(ctx, slices.Concat(record.Sources, record.Gates))
 	for _, value := range feedback {

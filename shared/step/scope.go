@@ -76,6 +76,9 @@ func (s *Step) LatestOutput(ctx context.Context, node string) (any, error) {
 	return s.outputOf(ctx, runs.StepID{Node: node, Visit: s.slots[node].Visit})
 }
 
+// FailedLastTime reports whether the node's previous visit ended on its error port.
+func (s *Step) FailedLastTime() bool { return s.slots[s.ID.Node].Port == nodes.PortError }
+
 func (s *Step) outputOf(ctx context.Context, id runs.StepID) (output any, err error) {
 	record, err := s.finished(ctx, id)
 	if err == nil {

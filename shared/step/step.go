@@ -37,7 +37,7 @@ type Step struct {
 	record *runs.Step
 	// began is when this invocation first saw the step.
 	began time.Time
-	// held is set while this invocation has the claim, and worked once it has spent time on a call.
+	// held is set while this invocation may have the claim, and worked once it has spent time on a call.
 	held, worked bool
 }
 
@@ -86,6 +86,7 @@ func (s *Step) load(ctx context.Context, run *runs.Run) error {
 // If change returns a signal, what it wrote is committed and the signal returned.
 func (s *Step) update(ctx context.Context, change func(*runs.Change) error) error {
 	var then error
+	s.held = true // a write that reports an error may still have been made
 	err := s.handle.Update(ctx, func(c *runs.Change) error {
 		if err := s.load(ctx, c.Run); err != nil {
 			return err

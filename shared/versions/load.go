@@ -10,12 +10,23 @@ import (
 	"agentforge/shared/store"
 	"agentforge/shared/workflow"
 	"agentforge/shared/workspace"
+	"agentforge/statemachines/compiler"
 )
 
 // Loaded is a version that is ready to run. It is shared, and never changes.
 type Loaded struct {
 	*workflow.Program
 	Version *Version
+
+	compileOnce sync.Once
+	machine     *compiler.Machine
+	compileErr  error
+}
+
+// Machine compiles the version, once: a process has only one set of functions.
+func (l *Loaded) Machine(functions compiler.Functions) (*compiler.Machine, error) {
+	l.compileOnce.Do(func() { l.machine, l.compileErr = compiler.Compile(l.Program, functions) })
+	return l.machine, l.compileErr
 }
 
 // Settings is what applies to a node, with the defaults filled in.

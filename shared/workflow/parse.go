@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// MaxBytes bounds a definition.
-	MaxBytes = 4 << 20
+	// MaxBytes bounds a definition, so that its bundle fits a request.
+	MaxBytes = 2 << 20
 	// MaxNodes keeps the execution state, which has a slot per node, far below its 256 KiB.
 	MaxNodes = 1000
 )

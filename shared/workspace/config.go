@@ -31,8 +31,15 @@ type Config struct {
 
 // Parse reads a workspace file.
 func Parse(name string, data []byte) (*Config, finding.List) {
-	report, config := finding.NewReport(), &Config{}
-	if root := document.Parse(name, data, report); root != nil {
+	report := finding.NewReport()
+	config := Decode(document.Parse(name, data, report), report)
+	return config, report.List()
+}
+
+// Decode reads a workspace file that has been parsed. Root may be nil.
+func Decode(root *document.Node, report finding.Report) *Config {
+	config := &Config{}
+	if root != nil {
 		document.Decoder{Report: report}.Fields("the workspace file", root, config)
 	}
 	for name, server := range config.Servers {
@@ -43,7 +50,7 @@ func Parse(name string, data []byte) (*Config, finding.List) {
 			report.Error(price.At, "invalid_value", fmt.Sprintf("the model %q has no provider", name), "write provider/model")
 		}
 	}
-	return config, report.List()
+	return config
 }
 
 // ServerNames lists the registered tool servers.

@@ -90,7 +90,8 @@ func (a *app) rootCommand() *cobra.Command {
 	root.AddCommand(
 		a.validateCommand(), a.compileCommand(), a.graphCommand(),
 		a.runCommand(), a.respondCommand(), a.runsCommand(),
-		a.pushCommand(), a.activateCommand(), a.deactivateCommand(), a.keysCommand(), a.devCommand(),
+		a.pushCommand(), a.activateCommand(), a.deactivateCommand(),
+		a.applyCommand(), a.secretsCommand(), a.keysCommand(), a.devCommand(),
 	)
 	return root
 }

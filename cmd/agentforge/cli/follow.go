@@ -12,8 +12,8 @@ import (
 	"agentforge/shared/runs"
 )
 
-// longPoll stays below API Gateway's 29 seconds.
-const longPoll = 20 * time.Second
+// longPoll is how long a run may be silent before we make sure that something still drives it.
+const longPoll = 5 * time.Second
 
 // follow shows a run's events after seq until it ends, or waits with nobody here to ask.
 func (a *app) follow(ctx context.Context, api *client.Client, run *runs.View, seq int) error {
@@ -55,6 +55,9 @@ func settle(ctx context.Context, api *client.Client, run *runs.View, seq int, se
 	resting := []string{runs.ExecutionPaused, runs.ExecutionCompleted, runs.ExecutionFailed}
 	for run.Status.Active() || seq < run.LastEvent {
 		page, err := api.Events(ctx, run.ID, seq, longPoll)
+		if err == nil && len(page.Items) == 0 {
+			_, err = api.Resume(ctx, run.ID, "", wire.Resume{})
+		}
 		if err != nil {
 			return nil, seq, err
 		}

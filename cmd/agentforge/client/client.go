@@ -37,7 +37,10 @@ type direct struct{ http.Handler }
 func (d direct) RoundTrip(request *http.Request) (*http.Response, error) {
 	recorder := httptest.NewRecorder()
 	d.ServeHTTP(recorder, request.Clone(request.Context()))
-	return recorder.Result(), context.Cause(request.Context())
+	if err := context.Cause(request.Context()); err != nil {
+		return nil, err
+	}
+	return recorder.Result(), nil
 }
 
 // request is one call. Empty query parameters and headers are left out.

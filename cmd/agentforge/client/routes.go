@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -90,4 +91,15 @@ func (c *Client) Resume(ctx context.Context, id, actor string, body wire.Resume)
 // CreateKey creates an API key.
 func (c *Client) CreateKey(ctx context.Context, name string) (*wire.Key, error) {
 	return call[wire.Key](ctx, c, post(wire.NewKey{Name: name}, nil, "keys"))
+}
+
+// Apply replaces the workspace's file, unless it is a dry run.
+func (c *Client) Apply(ctx context.Context, config json.RawMessage, dryRun bool) (*wire.Applied, error) {
+	query := fields{"dry_run": strconv.FormatBool(dryRun)}
+	return call[wire.Applied](ctx, c, request{method: http.MethodPut, path: []string{"workspace"}, query: query, body: config})
+}
+
+// SetSecret sets a secret.
+func (c *Client) SetSecret(ctx context.Context, name, value string) (*wire.SecretName, error) {
+	return call[wire.SecretName](ctx, c, request{method: http.MethodPut, path: []string{"secrets", name}, body: wire.Secret{Value: value}})
 }

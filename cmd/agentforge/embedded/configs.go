@@ -11,6 +11,7 @@ import (
 
 	"agentforge/shared/fault"
 	"agentforge/shared/finding"
+	"agentforge/shared/registry"
 	"agentforge/shared/workspace"
 )
 
@@ -18,8 +19,11 @@ import (
 // from disk when a step needs them, so an edit reaches a run that is resumed,
 // and nothing in them is copied into the store.
 type ConfigFiles struct {
-	// Forced, if set, is used for every run. Fallback is for a version that came without a file, or whose file is gone.
+	// Forced, if set, is used for every run. A version that came without a file,
+	// or whose file is gone, gets what was applied, or else Fallback.
 	Forced, Fallback string
+
+	applied *registry.Registry
 
 	mutex  sync.Mutex
 	parsed map[string]parsedConfig
@@ -67,8 +71,11 @@ func parseConfig(path string, text []byte) (*workspace.Config, finding.List) {
 }
 
 // Config implements workspace.Registry.
-func (c *ConfigFiles) Config(_ context.Context, _, path string) (*workspace.Config, error) {
+func (c *ConfigFiles) Config(ctx context.Context, name, path string) (*workspace.Config, error) {
 	if path = cmp.Or(c.Forced, path); c.Forced == "" && !exists(path) {
+		if config, err := c.applied.Applied(ctx, name); config != nil || err != nil {
+			return config, err
+		}
 		path = c.Fallback
 	}
 	if path == "" {

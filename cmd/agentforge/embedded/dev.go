@@ -1,7 +1,6 @@
 package embedded
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -19,12 +18,10 @@ import (
 	"github.com/gofrs/flock"
 
 	"agentforge/functions/api"
-	"agentforge/shared/auth"
 )
 
 const (
 	devFile = "dev.json"
-	keyFile = "owner.key"
 	// sweepEvery is how often runs are looked for whose process has died since.
 	sweepEvery = 10 * time.Second
 )
@@ -44,20 +41,6 @@ func FindDev(dataDir string) *Dev {
 		return nil
 	}
 	return dev
-}
-
-// OwnerKey returns the data folder's own key, and makes it the first time.
-// Whoever can read it can read the database beside it too.
-func OwnerKey(dataDir string) (string, error) {
-	if err := createDataDir(dataDir); err != nil {
-		return "", err
-	}
-	path := filepath.Join(dataDir, keyFile)
-	if data, _ := os.ReadFile(path); len(bytes.TrimSpace(data)) > 0 {
-		return string(bytes.TrimSpace(data)), nil
-	}
-	key := auth.NewKey(auth.DefaultWorkspace)
-	return key, os.WriteFile(path, []byte(key+"\n"), 0o600)
 }
 
 // Serve serves the API on 127.0.0.1 and keeps every open run going, until ctx

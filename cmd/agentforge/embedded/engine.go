@@ -14,9 +14,7 @@ import (
 
 	"agentforge/shared/runs"
 	"agentforge/shared/versions"
-	"agentforge/statemachines/compiler"
 	"agentforge/statemachines/interpreter"
-	"agentforge/statemachines/task"
 )
 
 // engine is the embedded runs.Orchestrator and runs.Queue: it stands in for Step Functions and SQS.
@@ -77,18 +75,19 @@ func (e *engine) deliver(message runs.Dispatch) {
 	}
 }
 
-func executionName(run *runs.Run) string { return fmt.Sprintf("%s-%d", run.ID, run.Epoch) }
+// Machine has nothing to name: a machine here lives no longer than its process.
+func (e *engine) Machine(*versions.Loaded) (string, error) { return "", nil }
 
 func (e *engine) Start(_ context.Context, run *runs.Run, version *versions.Loaded) error {
 	machine, err := e.machine(version)
 	if err != nil {
 		return err
 	}
-	input, err := json.Marshal(task.Input{Execution: task.Execution{Workspace: run.Workspace, Run: run.ID, Epoch: run.Epoch}})
+	input, err := json.Marshal(run.MachineInput())
 	if err != nil {
 		return err
 	}
-	name := executionName(run)
+	name := run.ExecutionName()
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	if e.executions[name] != nil {
@@ -114,7 +113,7 @@ func (e *engine) machine(version *versions.Loaded) (*interpreter.Machine, error)
 	if machine, found := e.machines.Get(version); found {
 		return machine, nil
 	}
-	compiled, err := compiler.Compile(version.Program, func(nodeType string) string { return nodeType })
+	compiled, err := version.Machine(func(nodeType string) string { return nodeType })
 	if err != nil {
 		return nil, err
 	}
@@ -140,7 +139,7 @@ func (e *engine) Running(_ context.Context, run *runs.Run) (bool, error) {
 	}
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
-	return e.executions[executionName(run)] != nil, nil
+	return e.executions[run.ExecutionName()] != nil, nil
 }
 
 func (e *engine) Wake(_ context.Context, token string) error {

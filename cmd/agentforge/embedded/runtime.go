@@ -3,6 +3,7 @@
 package embedded
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,16 +15,21 @@ import (
 	"agentforge/functions/agent"
 	"agentforge/functions/api"
 	"agentforge/functions/approval"
+	"agentforge/functions/approve"
 	"agentforge/functions/input"
 	"agentforge/functions/output"
 	"agentforge/functions/retry"
 	"agentforge/functions/router"
+	"agentforge/functions/sweep"
 	"agentforge/functions/tool"
 	"agentforge/functions/transform"
 	"agentforge/shared/auth"
+	"agentforge/shared/links"
 	"agentforge/shared/nodes"
+	"agentforge/shared/registry"
 	"agentforge/shared/runs"
 	"agentforge/shared/secret"
+	"agentforge/shared/secret/sealed"
 	"agentforge/shared/step"
 	"agentforge/shared/store"
 	"agentforge/shared/store/sqlite"
@@ -41,7 +47,7 @@ type Options struct {
 	// OnTrouble is told of a run that could not be given an execution.
 	OnTrouble func(error)
 
-	// Secrets is the environment, unless it is set.
+	// Secrets has the secrets that were never set through the API. By default it is the environment.
 	Secrets secret.Source
 	// WrapTable and WrapFunctions, if set, stand between the runtime and its parts, to watch or disturb them.
 	WrapTable     func(store.Table) store.Table
@@ -69,6 +75,10 @@ func Open(ctx context.Context, options Options) (_ *Runtime, err error) {
 		return nil, fmt.Errorf("the data folder cannot be used: %w", err)
 	}
 	r := &Runtime{dataDir: options.DataDir, pool: mcpclient.NewPool()}
+	derive, err := masterKey(options.DataDir)
+	if err != nil {
+		return nil, fmt.Errorf("the data folder cannot be used: %w", err)
+	}
 	if r.process, err = register(options.DataDir); err != nil {
 		return nil, fmt.Errorf("the data folder cannot be used: %w", err)
 	}
@@ -83,21 +93,27 @@ func Open(ctx context.Context, options Options) (_ *Runtime, err error) {
 	saved := &versions.Service{Table: table, Blobs: r.store, Registry: options.Configs, Now: now}
 	service := &runs.Service{Table: table, Blobs: r.store, Versions: saved, Workers: r.process, Now: now}
 
-	env := &step.Env{Runs: service, Registry: options.Configs, Secrets: options.Secrets}
-	if env.Secrets == nil {
-		env.Secrets = secret.Environment{}
+	options.Configs.applied = &registry.Registry{Table: table, Now: now}
+	signer := &links.Signer{Key: func(context.Context) (string, error) { return string(derive("links")), nil }, Now: now}
+	secrets, err := sealed.New(table, derive("secrets"), cmp.Or[secret.Source](options.Secrets, secret.Environment{}))
+	if err != nil {
+		return nil, errors.Join(err, r.store.Close(), r.process.unregister())
 	}
-	invoke := functions(env, r.pool)
+
+	invoke := functions(&step.Env{Runs: service, Registry: options.Configs, Secrets: secrets}, r.pool)
 	if options.WrapFunctions != nil {
 		invoke = options.WrapFunctions(invoke)
 	}
 	r.engine = newEngine(service, invoke, options.OnTrouble)
 	service.Queue, service.Orchestrator = r.engine, r.engine
 
-	r.Handler = api.New(api.Services{
+	routes := http.NewServeMux()
+	routes.Handle("/approve/", approve.Handler{Runs: service, Links: signer})
+	routes.Handle("/", api.New(api.Services{
 		Keys:     &auth.Keys{Table: table, Now: now, Fixed: options.Keys},
-		Versions: saved, Runs: service, Registry: options.Configs, MaxWait: 5 * time.Minute,
-	})
+		Versions: saved, Runs: service, Applied: options.Configs.applied, Secrets: secrets, Links: signer, MaxWait: 5 * time.Minute,
+	}))
+	r.Handler = routes
 	return r, nil
 }
 
@@ -130,14 +146,8 @@ func createDataDir(path string) error {
 
 // Recover gives an execution to every run that should have one, and whose process is gone.
 func (r *Runtime) Recover(ctx context.Context) error {
-	var failures []error
-	for ref, err := range r.engine.runs.Active(ctx, auth.DefaultWorkspace) {
-		if err == nil {
-			err = r.engine.runs.Revive(ctx, ref)
-		}
-		failures = append(failures, err)
-	}
-	return errors.Join(failures...)
+	_, err := sweep.Handler{Runs: r.engine.runs}.Handle(ctx)
+	return err
 }
 
 // Close stops the executions, which lose nothing, after any write in flight has been recorded.

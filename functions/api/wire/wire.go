@@ -7,6 +7,7 @@ import (
 
 	"agentforge/shared/finding"
 	"agentforge/shared/money"
+	"agentforge/shared/registry"
 )
 
 const (
@@ -16,8 +17,8 @@ const (
 	ActorHeader = "Agentforge-Actor"
 	// ConfigHeader lets an owner tell an embedded runtime which workspace file a definition belongs to. The value is percent-encoded.
 	ConfigHeader = "Agentforge-Config"
-	// MaxBody bounds a request. It leaves room in Lambda's 6 MB for API Gateway's envelope.
-	MaxBody = 5 << 20
+	// MaxBody bounds a request. In base64, as API Gateway passes it on, it still fits Lambda's 6 MB.
+	MaxBody = 4 << 20
 )
 
 // Problem is an error, as in RFC 9457.
@@ -93,4 +94,32 @@ type Key struct {
 	Key       string `json:"key"`
 	Name      string `json:"name"`
 	Workspace string `json:"workspace"`
+}
+
+// Applied is what a workspace file changes.
+type Applied struct {
+	Changes  []registry.Change `json:"changes"`
+	Findings finding.List      `json:"findings"`
+}
+
+// Secret is a secret's value.
+type Secret struct {
+	Value string `json:"value" minLength:"1" maxLength:"16000"`
+}
+
+// SecretName is all that is ever said of a secret.
+type SecretName struct {
+	Name string `json:"name"`
+}
+
+// NewLink asks for a link to a wait.
+type NewLink struct {
+	Recipient string `json:"recipient" minLength:"1" maxLength:"200" doc:"Who is recorded as the actor."`
+	WaitID    string `json:"wait_id,omitempty" maxLength:"200"`
+}
+
+// Link is a signed link.
+type Link struct {
+	Path      string    `json:"path" doc:"Append it to the server's URL."`
+	ExpiresAt time.Time `json:"expires_at"`
 }

@@ -105,8 +105,11 @@ func (c *Connection) close() {
 func (c *Connection) Tools(ctx context.Context) ([]Tool, error) {
 	c.calls.RLock()
 	defer c.calls.RUnlock()
-	listed, err := c.client.ListTools(ctx, mcp.ListToolsRequest{})
+	listed, err := within(ctx, c.client.ListTools, mcp.ListToolsRequest{})
 	if err != nil {
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			c.abandon() // a server that cannot even list its tools is stuck
+		}
 		return nil, c.failed(ctx, err)
 	}
 	tools := make([]Tool, len(listed.Tools))
@@ -126,12 +129,15 @@ func (c *Connection) Call(ctx context.Context, tool string, arguments map[string
 	if c.alive.Err() != nil {
 		return Result{}, fault.New(fault.Transient, fault.ServiceUnavailable, "the connection to %s ended before the call", c.name)
 	}
-	answer, err := c.client.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{
+	answer, err := within(ctx, c.client.CallTool, mcp.CallToolRequest{Params: mcp.CallToolParams{
 		Name: tool, Arguments: arguments, Meta: &mcp.Meta{AdditionalFields: map[string]any{IdempotencyKeyField: idempotencyKey}},
 	}})
-	if _, inTransit := errors.AsType[*transport.Error](err); inTransit || errors.Is(err, mcp.ErrRequestInterrupted) {
-		return Result{}, c.failed(ctx, err)
-	} else if err != nil {
+	if err != nil {
+		// An answer that cannot be read may well have said that the call succeeded.
+		_, inTransit := errors.AsType[*transport.Error](err)
+		if inTransit || ctx.Err() != nil || errors.Is(err, mcp.ErrRequestInterrupted) || strings.HasPrefix(err.Error(), "failed to unmarshal response") {
+			return Result{}, c.failed(ctx, err)
+		}
 		return Result{Text: err.Error(), IsError: true}, nil
 	}
 	parts := make([]string, len(answer.Content))
@@ -139,6 +145,23 @@ func (c *Connection) Call(ctx context.Context, tool string, arguments map[string
 		parts[i] = textOf(content)
 	}
 	return Result{Structured: answer.RawStructuredContent, Text: strings.Join(parts, "\n"), IsError: answer.IsError}, nil
+}
+
+// within makes a request end with ctx, also while the library is blocked writing to a server that does not read.
+func within[Request, Reply any](ctx context.Context, send func(context.Context, Request) (*Reply, error), request Request) (*Reply, error) {
+	var reply *Reply
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		reply, err = send(ctx, request)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return reply, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 func textOf(content mcp.Content) string {

@@ -1,0 +1,96 @@
+package e2e
+
+import (
+	"context"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"agentforge/cmd/agentforge/embedded"
+	"agentforge/shared/auth"
+)
+
+type embeddedRuntime struct {
+	stack   *stack
+	options embedded.Options
+	stop    func()
+
+	mutex   sync.Mutex
+	largest int
+}
+
+// noSecrets keeps the tester's own keys away from the runtime.
+type noSecrets struct{}
+
+func (noSecrets) Secret(context.Context, string, string) (string, error) { return "", nil }
+
+func newEmbedded(t testing.TB, changes ...func(*embedded.Options)) *stack {
+	s := &stack{t: t, key: "owner-key", strangerKey: "stranger-key"}
+	e := &embeddedRuntime{stack: s}
+	e.options = embedded.Options{
+		DataDir: t.TempDir(), Configs: &embedded.ConfigFiles{}, Secrets: noSecrets{},
+		Keys: map[string]auth.Principal{
+			s.key:         {Workspace: auth.DefaultWorkspace, Name: "owner", Owner: true},
+			s.strangerKey: {Workspace: "other", Name: "stranger", Owner: true},
+		},
+		OnTrouble:     func(err error) { t.Error(err) },
+		WrapFunctions: e.measure,
+	}
+	for _, change := range changes {
+		change(&e.options)
+	}
+	s.runtime = e
+	e.open()
+	t.Cleanup(func() { e.stop() })
+	return s
+}
+
+func (e *embeddedRuntime) open() {
+	t := e.stack.t
+	opened, err := embedded.Open(t.Context(), e.options)
+	require.NoError(t, err)
+	require.NoError(t, opened.Recover(t.Context()))
+	server := httptest.NewServer(opened.Handler)
+	e.stack.url, e.stop = server.URL, func() {
+		server.CloseClientConnections()
+		server.Close()
+		require.NoError(t, opened.Close())
+	}
+}
+
+func (e *embeddedRuntime) restart() {
+	e.stop()
+	e.open()
+}
+
+func (e *embeddedRuntime) stored() string {
+	files, _ := filepath.Glob(filepath.Join(e.options.DataDir, "agentforge.db*"))
+	var all strings.Builder
+	for _, file := range files {
+		data, err := os.ReadFile(file)
+		require.NoError(e.stack.t, err)
+		all.Write(data)
+	}
+	return all.String()
+}
+
+// measure looks at payloads, each of which holds the whole state.
+func (e *embeddedRuntime) measure(invoke embedded.Invoke) embedded.Invoke {
+	return func(ctx context.Context, function string, payload []byte) ([]byte, error) {
+		e.mutex.Lock()
+		e.largest = max(e.largest, len(payload))
+		e.mutex.Unlock()
+		return invoke(ctx, function, payload)
+	}
+}
+
+func (e *embeddedRuntime) largestState(*run) int {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	return e.largest
+}

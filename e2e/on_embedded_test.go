@@ -1,0 +1,20 @@
+//go:build !localstack
+
+package e2e
+
+import (
+	"flag"
+	"testing"
+)
+
+// Defaults that the command line can override, for a longer search.
+func init() {
+	_ = flag.Set("rapid.seed", "1")
+	_ = flag.Set("rapid.checks", "150")
+}
+
+func startRuntime() (stop func(passed bool) error, err error) {
+	return func(bool) error { return nil }, nil
+}
+
+func newBareStack(t testing.TB) *stack { return newEmbedded(t) }

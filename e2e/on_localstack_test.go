@@ -1,0 +1,166 @@
+//go:build localstack
+
+package e2e
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	goruntime "runtime"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/sfn"
+	sfntypes "github.com/aws/aws-sdk-go-v2/service/sfn/types"
+	"github.com/stretchr/testify/require"
+
+	"agentforge/functions/platform"
+	infra "agentforge/infra/stack"
+	"agentforge/localstack"
+	"agentforge/shared/auth"
+	"agentforge/shared/runs"
+	"agentforge/shared/runs/stepfunctions"
+	"agentforge/shared/store/bucket"
+)
+
+// cloud is the one deployment that all tests share, each in a workspace of its own.
+var cloud struct {
+	infra.Stack
+	root, endpoint string
+	zips           map[string][]byte
+	outputs        map[string]string
+	services       *platform.Stack
+	spy            *spy
+}
+
+// startRuntime starts LocalStack in host mode, where functions can reach the tests' servers, and deploys template.yaml.
+func startRuntime() (stop func(passed bool) error, err error) {
+	ctx := context.Background()
+	dir, dirErr := os.MkdirTemp("", "agentforge-localstack")
+	root, rootErr := filepath.Abs("..")
+	listener, portErr := net.Listen("tcp", "127.0.0.1:0")
+	if err := errors.Join(dirErr, rootErr, portErr, os.Setenv("AWS_EC2_METADATA_DISABLED", "true")); err != nil {
+		return nil, err
+	}
+	port := listener.Addr().(*net.TCPAddr).Port
+	cloud.root, cloud.endpoint = root, localstack.Endpoint(port)
+	cloud.Stack = infra.Stack{Config: localstack.Config(cloud.endpoint), Name: "e2e"}
+	if cloud.zips, err = infra.Package(ctx, root, goruntime.GOOS); err != nil {
+		return nil, err
+	}
+	command, err := localstack.HostMode(ctx, root, dir, port)
+	if err = errors.Join(err, listener.Close()); err != nil {
+		return nil, err
+	}
+	exited, err := localstack.Start(ctx, command, cloud.endpoint)
+	if err != nil {
+		return nil, err
+	}
+	stop = func(passed bool) error {
+		// Only now have all the calls been made that the roles must allow.
+		err := cloud.spy.checkPolicies(ctx)
+		err = errors.Join(err, command.Process.Signal(syscall.SIGTERM))
+		if <-exited; !passed || err != nil {
+			fmt.Println("LocalStack's log is in", dir)
+			return err
+		}
+		return os.RemoveAll(dir)
+	}
+	cloud.spy = newSpy()
+	if err := deploy(ctx); err != nil {
+		return nil, errors.Join(err, stop(false))
+	}
+	return stop, nil
+}
+
+func deploy(ctx context.Context) (err error) {
+	if err := cloud.Deploy(ctx, cloud.root, cloud.zips); err != nil {
+		return err
+	}
+	if cloud.outputs, err = cloud.Outputs(ctx); err != nil {
+		return err
+	}
+	if cloud.services, err = cloud.Connect(ctx); err != nil {
+		return err
+	}
+	return cloud.spy.attach(ctx)
+}
+
+type cloudRuntime struct {
+	t         testing.TB
+	workspace string
+}
+
+func newBareStack(t testing.TB) *stack {
+	keys, workspace := auth.Keys{Table: cloud.services.Runs.Table, Now: cloud.services.Runs.Now}, strings.ToLower(rand.Text())
+	key, keyErr := keys.Create(t.Context(), auth.Principal{Workspace: workspace, Name: "owner", Owner: true}, "test")
+	strangerKey, err := keys.Create(t.Context(), auth.Principal{Workspace: workspace + "-other", Name: "stranger", Owner: true}, "test")
+	require.NoError(t, errors.Join(keyErr, err))
+	return &stack{t: t, url: localstack.APIURL(cloud.endpoint, cloud.outputs["ApiId"]), key: key, strangerKey: strangerKey, runtime: cloudRuntime{t, workspace}}
+}
+
+// restart has nothing to do: no Lambda can count on its memory. TestAWaitingRunSurvivesARedeploy replaces them all.
+func (cloudRuntime) restart() {}
+
+func (c cloudRuntime) record(r *run) *runs.Run {
+	record, err := cloud.services.Runs.Open(runs.Ref{Workspace: c.workspace, ID: r.ID}).Run(c.t.Context())
+	require.NoError(c.t, err)
+	return record
+}
+
+func (c cloudRuntime) history(r *run) (events []sfntypes.HistoryEvent) {
+	input := &sfn.GetExecutionHistoryInput{ExecutionArn: new(stepfunctions.ExecutionARN(c.record(r)))}
+	for pages := sfn.NewGetExecutionHistoryPaginator(sfn.NewFromConfig(cloud.Config), input); pages.HasMorePages(); {
+		page, err := pages.NextPage(c.t.Context())
+		require.NoError(c.t, err)
+		events = append(events, page.Events...)
+	}
+	return events
+}
+
+func (c cloudRuntime) largestState(r *run) (largest int) {
+	for _, event := range c.history(r) {
+		if exited := event.StateExitedEventDetails; exited != nil {
+			largest = max(largest, len(aws.ToString(exited.Output)))
+		}
+	}
+	return largest
+}
+
+// stored returns the workspace's items, its blobs, and its runs' histories.
+func (c cloudRuntime) stored() string {
+	var all strings.Builder
+	scan := &dynamodb.ScanInput{
+		TableName: new(cloud.outputs["TableName"]), FilterExpression: new("begins_with(pk, :workspace)"),
+		ExpressionAttributeValues: map[string]types.AttributeValue{":workspace": &types.AttributeValueMemberS{Value: c.workspace + "#"}},
+	}
+	for pages := dynamodb.NewScanPaginator(dynamodb.NewFromConfig(cloud.Config), scan); pages.HasMorePages(); {
+		page, err := pages.NextPage(c.t.Context())
+		require.NoError(c.t, err)
+		require.NoError(c.t, json.NewEncoder(&all).Encode(page.Items))
+	}
+	objects, err := bucket.Client(cloud.Config).ListObjectsV2(c.t.Context(), &s3.ListObjectsV2Input{Bucket: new(cloud.outputs["BucketName"]), Prefix: &c.workspace})
+	require.NoError(c.t, err)
+	for _, object := range objects.Contents {
+		data, err := cloud.services.Bucket.GetBlob(c.t.Context(), *object.Key)
+		require.NoError(c.t, err)
+		all.Write(data)
+	}
+	listed, _, err := cloud.services.Runs.List(c.t.Context(), runs.Filter{Workspace: c.workspace, Limit: 100})
+	require.NoError(c.t, err)
+	for _, summary := range listed {
+		require.NoError(c.t, json.NewEncoder(&all).Encode(c.history(&run{ID: summary.ID})))
+	}
+	require.Contains(c.t, all.String(), c.workspace)
+	return all.String()
+}

@@ -1,0 +1,123 @@
+//go:build localstack
+
+package e2e
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/lambda"
+	"github.com/aws/aws-sdk-go-v2/service/lambda/types"
+
+	infra "agentforge/infra/stack"
+)
+
+// awsCall is a request that a function made.
+type awsCall struct {
+	function, target, method, path string
+	body                           object
+}
+
+// spy stands between each function and LocalStack. It records what a function asks for, and lets a test interfere.
+type spy struct {
+	endpoints map[string]string
+
+	mutex sync.Mutex
+	needs map[need]bool
+	// hooks holds, by a text that a request's body contains, what may answer it instead.
+	hooks map[string]func(awsCall, http.ResponseWriter) (answered bool)
+}
+
+func forwardTo(endpoint string) *httputil.ReverseProxy {
+	address, _ := url.Parse(endpoint)
+	proxy := httputil.NewSingleHostReverseProxy(address)
+	proxy.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
+	return proxy
+}
+
+func readCall(r *http.Request) (awsCall, []byte) {
+	data, _ := io.ReadAll(r.Body)
+	r.Body = io.NopCloser(bytes.NewReader(data))
+	call := awsCall{target: r.Header.Get("X-Amz-Target"), method: r.Method, path: r.URL.Path}
+	if call.target != "" {
+		_ = json.Unmarshal(data, &call.body)
+	}
+	return call, data
+}
+
+func (c awsCall) operation() string { return c.target[strings.LastIndex(c.target, ".")+1:] }
+
+func newSpy() *spy {
+	s := &spy{endpoints: map[string]string{}, needs: map[need]bool{}, hooks: map[string]func(awsCall, http.ResponseWriter) bool{}}
+	for _, function := range infra.Functions(cloud.root) {
+		forward := forwardTo(cloud.endpoint)
+		s.endpoints[function] = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			call, data := readCall(r)
+			// A client that was redirected to a presigned address is not the function.
+			if call.function = function; !r.URL.Query().Has("X-Amz-Signature") && s.see(call, data, w) {
+				return
+			}
+			forward.ServeHTTP(w, r)
+		})).URL
+	}
+	return s
+}
+
+func (s *spy) see(call awsCall, data []byte, w http.ResponseWriter) (answered bool) {
+	s.mutex.Lock()
+	for _, each := range needsOf(call) {
+		s.needs[each] = true
+	}
+	hooks := maps.Clone(s.hooks)
+	s.mutex.Unlock()
+	for text, hook := range hooks {
+		if bytes.Contains(data, []byte(text)) && hook(call, w) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *spy) hook(t interface{ Cleanup(func()) }, text string, hook func(awsCall, http.ResponseWriter) bool) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.hooks[text] = hook
+	t.Cleanup(func() {
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		delete(s.hooks, text)
+	})
+}
+
+// attach points each function's SDK at its own port of the spy.
+func (s *spy) attach(ctx context.Context) error {
+	client := lambda.NewFromConfig(cloud.Config)
+	settings, err := cloud.Settings(ctx)
+	if err != nil {
+		return err
+	}
+	for function, endpoint := range s.endpoints {
+		settings["AWS_ENDPOINT_URL"] = endpoint
+		update := &lambda.UpdateFunctionConfigurationInput{FunctionName: cloud.Function(function), Environment: &types.Environment{Variables: settings}}
+		if _, err := client.UpdateFunctionConfiguration(ctx, update); err != nil {
+			return err
+		}
+	}
+	waiter := lambda.NewFunctionUpdatedV2Waiter(client, func(o *lambda.FunctionUpdatedV2WaiterOptions) { o.MinDelay = 100 * time.Millisecond })
+	for function := range s.endpoints {
+		if err := waiter.Wait(ctx, &lambda.GetFunctionInput{FunctionName: cloud.Function(function)}, 5*time.Minute); err != nil {
+			return err
+		}
+	}
+	return nil
+}

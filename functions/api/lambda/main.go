@@ -1,0 +1,25 @@
+// Command lambda is the api function on AWS Lambda.
+package main
+
+import (
+	"time"
+
+	"agentforge/functions/api"
+	"agentforge/functions/gateway"
+	"agentforge/functions/platform"
+	"agentforge/shared/auth"
+)
+
+func main() {
+	stack := platform.Load().WithQueue()
+	handler := api.New(api.Services{
+		Keys:     &auth.Keys{Table: stack.Runs.Table, Now: stack.Runs.Now, FirstOwner: stack.OwnSecret("AGENTFORGE_OWNER_KEY")},
+		Versions: stack.Runs.Versions,
+		Runs:     stack.Runs,
+		Applied:  stack.Registry,
+		Secrets:  stack.Secrets(),
+		Links:    stack.Links(),
+		MaxWait:  25 * time.Second, // API Gateway gives up after 29
+	})
+	platform.Start(gateway.Proxy{Handler: handler, Share: stack.Bucket.Share}.Handle)
+}

@@ -1,0 +1,82 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"agentforge/functions/api/wire"
+	"agentforge/shared/auth"
+	"agentforge/shared/fault"
+	"agentforge/shared/links"
+)
+
+// ownersOnly wraps a handler that only an owner may call.
+func ownersOnly[In, Out any](handle func(context.Context, auth.Principal, *In) (*reply[Out], error)) func(context.Context, auth.Principal, *In) (*reply[Out], error) {
+	return func(ctx context.Context, caller auth.Principal, in *In) (*reply[Out], error) {
+		if !caller.Owner {
+			return nil, fault.New(fault.Permission, "forbidden", "only an owner's key may do this")
+		}
+		return handle(ctx, caller, in)
+	}
+}
+
+func (s server) addWorkspace() {
+	route(s, huma.Operation{
+		OperationID: "apply-workspace", Method: http.MethodPut, Path: "/workspace", Summary: "Replace the workspace's tools and models",
+		Description: "The body is the workspace file, YAML or JSON.",
+	}, ownersOnly(s.apply))
+	route(s, huma.Operation{
+		OperationID: "set-secret", Method: http.MethodPut, Path: "/secrets/{secret}", Summary: "Set a secret, which no route returns",
+	}, ownersOnly(s.setSecret))
+	route(s, huma.Operation{
+		OperationID: "create-key", Method: http.MethodPost, Path: "/keys", DefaultStatus: http.StatusCreated, Summary: "Create an API key for this workspace",
+	}, ownersOnly(s.createKey))
+	route(s, huma.Operation{
+		OperationID: "create-link", Method: http.MethodPost, Path: "/executions/{run_id}/nodes/{node_id}/links", DefaultStatus: http.StatusCreated,
+		Summary: "Create a link with which one person can answer this wait, with no key",
+	}, ownersOnly(s.createLink))
+}
+
+type applyRequest struct {
+	DryRun  bool   `query:"dry_run" doc:"Only say what would change."`
+	RawBody []byte `contentType:"application/yaml"`
+}
+
+func (s server) apply(ctx context.Context, caller auth.Principal, in *applyRequest) (*reply[wire.Applied], error) {
+	changes, findings, err := s.Applied.Apply(ctx, caller.Workspace, caller.Name, in.RawBody, in.DryRun)
+	return ok(wire.Applied{Changes: changes, Findings: findings}, err)
+}
+
+type secretRequest struct {
+	Name string `path:"secret" pattern:"^[A-Za-z0-9_]{1,100}$" patternDescription:"up to 100 letters, digits and _"`
+	Body wire.Secret
+}
+
+func (s server) setSecret(ctx context.Context, caller auth.Principal, in *secretRequest) (*reply[wire.SecretName], error) {
+	return ok(wire.SecretName{Name: in.Name}, s.Secrets.SetSecret(ctx, caller.Workspace, in.Name, in.Body.Value))
+}
+
+func (s server) createKey(ctx context.Context, caller auth.Principal, in *struct{ Body wire.NewKey }) (*reply[wire.Key], error) {
+	key, err := s.Keys.Create(ctx, auth.Principal{Workspace: caller.Workspace, Name: in.Body.Name}, caller.Name)
+	return ok(wire.Key{Key: key, Name: in.Body.Name, Workspace: caller.Workspace}, err)
+}
+
+type linkRequest struct {
+	RunPath
+	Node string `path:"node_id" maxLength:"200"`
+	Body wire.NewLink
+}
+
+func (s server) createLink(ctx context.Context, caller auth.Principal, in *linkRequest) (*reply[wire.Link], error) {
+	const lifetime = 7 * 24 * time.Hour
+	wait, err := s.Runs.OpenWaitOf(ctx, in.ref(caller), in.Node, in.Body.WaitID)
+	if err != nil {
+		return nil, err
+	}
+	expires := s.Links.Now().Add(lifetime).Truncate(time.Second)
+	token, err := s.Links.Sign(ctx, links.Link{Workspace: caller.Workspace, Run: in.RunID, Wait: wait.ID, Recipient: in.Body.Recipient, Expires: expires.Unix()})
+	return ok(wire.Link{Path: "/approve/" + token, ExpiresAt: expires}, err)
+}

@@ -1,0 +1,115 @@
+// Package platform wires a Lambda to the stack that template.yaml describes.
+package platform
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"time"
+
+	"github.com/aws/aws-lambda-go/lambda"
+	"github.com/aws/aws-lambda-go/lambda/messages"
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/service/sfn"
+	"github.com/aws/aws-sdk-go-v2/service/sqs"
+
+	"agentforge/shared/links"
+	"agentforge/shared/registry"
+	"agentforge/shared/runs"
+	"agentforge/shared/runs/sqsqueue"
+	"agentforge/shared/runs/stepfunctions"
+	"agentforge/shared/secret/secretsmanager"
+	"agentforge/shared/step"
+	"agentforge/shared/store/bucket"
+	"agentforge/shared/store/dynamo"
+	"agentforge/shared/versions"
+)
+
+// Stack is a stack's services. What a function may do with them is up to its role.
+type Stack struct {
+	Runs     *runs.Service
+	Registry *registry.Registry
+	Bucket   *bucket.Bucket
+
+	config  aws.Config
+	setting func(name string) string
+}
+
+// lambdas is runs.Workers where nobody can tell whether an invocation lives, so a claim lasts until its deadline.
+type lambdas struct{}
+
+func (lambdas) Self() string      { return "" }
+func (lambdas) Alive(string) bool { return true }
+
+// Connect returns the stack whose settings are the functions' environment variables.
+func Connect(config aws.Config, setting func(name string) string) *Stack {
+	now := func() time.Time { return time.Now().UTC() }
+	table := dynamo.New(config, setting("AGENTFORGE_TABLE"))
+	s := &Stack{Registry: &registry.Registry{Table: table, Now: now}, Bucket: bucket.New(config, setting("AGENTFORGE_BUCKET")), config: config, setting: setting}
+	s.Runs = &runs.Service{
+		Table: table, Blobs: s.Bucket, Workers: lambdas{}, Now: now,
+		Versions: &versions.Service{Table: table, Blobs: s.Bucket, Registry: s.Registry, Now: now},
+		Orchestrator: &stepfunctions.Orchestrator{
+			Client:        sfn.NewFromConfig(config),
+			MachinePrefix: setting("AGENTFORGE_MACHINE_PREFIX"), FunctionPrefix: setting("AGENTFORGE_FUNCTION_PREFIX"), Role: setting("AGENTFORGE_MACHINE_ROLE"),
+		},
+	}
+	return s
+}
+
+// Load is Connect for a Lambda's main, which can do nothing without it.
+func Load() *Stack {
+	slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stdout, nil)))
+	loaded, err := config.LoadDefaultConfig(context.Background())
+	if err != nil {
+		slog.Error("the AWS configuration cannot be loaded", "error", err)
+		os.Exit(1)
+	}
+	return Connect(loaded, os.Getenv)
+}
+
+// WithQueue adds the run queue. It is apart so that a node's function does not link it.
+func (s *Stack) WithQueue() *Stack {
+	s.Runs.Queue = &sqsqueue.Queue{Client: sqs.NewFromConfig(s.config), URL: s.setting("AGENTFORGE_QUEUE")}
+	return s
+}
+
+// Secrets returns the workspaces' secrets.
+func (s *Stack) Secrets() *secretsmanager.Store {
+	return secretsmanager.New(s.config, s.setting("AGENTFORGE_SECRET_PREFIX"))
+}
+
+// OwnSecret returns a reader of one of the stack's own secrets, whose ARN is in the named setting.
+func (s *Stack) OwnSecret(setting string) func(context.Context) (string, error) {
+	secrets := s.Secrets()
+	return func(ctx context.Context) (string, error) { return secrets.Read(ctx, s.setting(setting)) }
+}
+
+// Links returns the signer of links.
+func (s *Stack) Links() *links.Signer {
+	return &links.Signer{Key: s.OwnSecret("AGENTFORGE_SIGNING_KEY"), Now: s.Runs.Now}
+}
+
+// Env is what a node that calls nothing runs against.
+func (s *Stack) Env() *step.Env { return &step.Env{Runs: s.Runs, Registry: s.Registry} }
+
+// CallingEnv is what a node that calls models or tools runs against.
+func (s *Stack) CallingEnv() *step.Env {
+	return &step.Env{Runs: s.Runs, Registry: s.Registry, Secrets: s.Secrets()}
+}
+
+// Start serves a handler, in any form that lambda.Start takes.
+func Start(handler any) { lambda.Start(logged{lambda.NewHandler(handler)}) }
+
+// logged logs real errors, for the alarm. Lambda's own count of errors includes those that only steer a machine.
+type logged struct{ lambda.Handler }
+
+func (l logged) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
+	response, err := l.Handler.Invoke(ctx, payload)
+	if _, steers := errors.AsType[messages.InvokeResponse_Error](err); err != nil && !steers {
+		slog.ErrorContext(ctx, "an invocation failed", "function", os.Getenv("AWS_LAMBDA_FUNCTION_NAME"), "error", err)
+	}
+	return response, err
+}

@@ -1,0 +1,9 @@
+// Command lambda is the retry function on AWS Lambda.
+package main
+
+import (
+	"agentforge/functions/platform"
+	"agentforge/functions/retry"
+)
+
+func main() { platform.Start(retry.New(platform.Load().Env())) }

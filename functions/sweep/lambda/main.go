@@ -1,0 +1,9 @@
+// Command lambda is the sweep function on AWS Lambda.
+package main
+
+import (
+	"agentforge/functions/platform"
+	"agentforge/functions/sweep"
+)
+
+func main() { platform.Start(sweep.Handler{Runs: platform.Load().WithQueue().Runs}.Handle) }

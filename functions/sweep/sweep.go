@@ -1,0 +1,48 @@
+// Package sweep finds what a lost message leaves behind: runs that were never
+// started or whose execution died, and answers that never woke their step.
+package sweep
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+
+	"agentforge/shared/auth"
+	"agentforge/shared/runs"
+)
+
+// Handler is the function.
+type Handler struct{ Runs *runs.Service }
+
+// Result says how much a sweep looked at.
+type Result struct {
+	Runs int `json:"runs"`
+}
+
+// Handle looks at every run that should have an execution. One that waits for a person costs nothing.
+func (h Handler) Handle(ctx context.Context) (result Result, err error) {
+	workspaces, err := auth.Workspaces(ctx, h.Runs.Table)
+	if err != nil {
+		return result, err
+	}
+	// A failure stops nothing: the other runs are still looked at.
+	var group errgroup.Group
+	group.SetLimit(4)
+	for _, workspace := range workspaces {
+		for ref, listErr := range h.Runs.Active(ctx, workspace) {
+			if err = errors.Join(err, listErr); listErr != nil {
+				break
+			}
+			result.Runs++
+			group.Go(func() error {
+				if err := h.Runs.Revive(ctx, ref); err != nil {
+					return fmt.Errorf("run %s: %w", ref.ID, err)
+				}
+				return nil
+			})
+		}
+	}
+	return result, errors.Join(err, group.Wait())
+}

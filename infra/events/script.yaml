@@ -1,0 +1,4 @@
+models:
+  agent: [{text: A scripted reply.}]
+tools:
+  sample.echo: [{result: {scripted: true}}]

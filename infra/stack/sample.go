@@ -1,0 +1,54 @@
+package stack
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"path/filepath"
+
+	"agentforge/shared/auth"
+	"agentforge/shared/document"
+	"agentforge/shared/finding"
+	"agentforge/shared/runs"
+	"agentforge/shared/versions"
+	"agentforge/shared/workflow"
+)
+
+// standingBy takes a run as far as its first epoch, and leaves the driving to whoever sends the event.
+type standingBy struct {
+	runs.Orchestrator
+	service *runs.Service
+}
+
+func (s standingBy) Enqueue(ctx context.Context, message runs.Dispatch) error {
+	return s.service.Dispatch(ctx, message)
+}
+
+func (standingBy) Start(context.Context, *runs.Run, *versions.Loaded) error { return nil }
+
+// SampleEvent returns a function's event from infra/events, with RUN_ID replaced by a fresh scripted run for it to work on.
+func (s Stack) SampleEvent(ctx context.Context, root, function string) ([]byte, error) {
+	files := map[string][]byte{function + ".json": nil, "workflow.yaml": nil, "script.yaml": nil}
+	for name := range files {
+		var err error
+		if files[name], err = os.ReadFile(filepath.Join(root, "infra", "events", name)); err != nil {
+			return nil, err
+		}
+	}
+	services, err := s.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	source := workflow.Source{Name: "workflow.yaml", Text: files["workflow.yaml"]}
+	version, _, err := services.Runs.Versions.Push(ctx, versions.Draft{Workspace: auth.DefaultWorkspace, Name: "sample", Author: "sample", Source: source})
+	if err != nil {
+		return nil, err
+	}
+	idle := standingBy{services.Runs.Orchestrator, services.Runs}
+	services.Runs.Queue, services.Runs.Orchestrator = idle, idle
+	run, _, err := services.Runs.Start(ctx, runs.Order{
+		Workspace: auth.DefaultWorkspace, Workflow: "sample", Version: version.Number, StartedBy: "sample", Input: map[string]any{"text": "hello"},
+		Script: document.Parse("script.yaml", files["script.yaml"], finding.NewReport()).JSON(),
+	})
+	return bytes.ReplaceAll(files[function+".json"], []byte("RUN_ID"), []byte(run.ID)), err
+}

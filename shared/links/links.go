@@ -1,0 +1,68 @@
+// Package links signs the links with which one person may answer one wait, with no key.
+package links
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+
+	"agentforge/shared/fault"
+)
+
+// Link is what a token stands for. It never holds a task token.
+type Link struct {
+	Workspace string `json:"w"`
+	Run       string `json:"r"`
+	Wait      string `json:"q"`
+	Recipient string `json:"p"`
+	Expires   int64  `json:"e"`
+}
+
+// Signer makes and checks tokens.
+type Signer struct {
+	Key func(context.Context) (string, error)
+	Now func() time.Time
+}
+
+func (s *Signer) signature(ctx context.Context, payload string) (string, error) {
+	key, err := s.Key(ctx)
+	if err == nil && key == "" {
+		err = errors.New("there is no signing key")
+	}
+	mac := hmac.New(sha256.New, []byte(key))
+	mac.Write([]byte("approve." + payload))
+	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil)), err
+}
+
+// Sign returns the token of a link.
+func (s *Signer) Sign(ctx context.Context, link Link) (string, error) {
+	data, err := json.Marshal(link)
+	if err != nil {
+		return "", err
+	}
+	payload := base64.RawURLEncoding.EncodeToString(data)
+	signature, err := s.signature(ctx, payload)
+	return payload + "." + signature, err
+}
+
+// Open returns the link behind a token that is genuine and has not expired.
+func (s *Signer) Open(ctx context.Context, token string) (link Link, err error) {
+	payload, given, _ := strings.Cut(token, ".")
+	signature, err := s.signature(ctx, payload)
+	if err != nil {
+		return link, err
+	}
+	data, err := base64.RawURLEncoding.DecodeString(payload)
+	if !hmac.Equal([]byte(given), []byte(signature)) || err != nil || json.Unmarshal(data, &link) != nil {
+		return Link{}, fault.New(fault.Permission, "invalid_link", "This link is not valid. Check that all of it was copied.")
+	}
+	if s.Now().Unix() >= link.Expires {
+		return Link{}, fault.New(fault.Permission, "expired_link", "This link has expired. Ask for a new one.")
+	}
+	return link, nil
+}

@@ -1,0 +1,619 @@
+AWSTemplateFormatVersion: "2010-09-09"
+Transform: AWS::Serverless-2016-10-31
+Description: AgentForge, which runs AI-agent workflows. Keep the stack's name to 47 characters.
+
+Parameters:
+  SubnetIds:
+    Type: String
+    Default: ""
+    Description: Subnets for the functions, separated by commas. They need a route to AWS's APIs and to your models.
+  SecurityGroupIds:
+    Type: String
+    Default: ""
+    Description: Security groups for the functions, separated by commas. Needed with SubnetIds.
+  PermissionsBoundaryArn:
+    Type: String
+    Default: ""
+    Description: A permissions boundary for every role.
+  AlarmTopicArn:
+    Type: String
+    Default: ""
+    Description: An SNS topic that is told of alarms.
+  LogRetentionDays:
+    Type: Number
+    Default: 30
+    AllowedValues: [1, 3, 7, 14, 30, 60, 90, 180, 365, 731, 3653]
+
+Rules:
+  SubnetsNeedSecurityGroups:
+    RuleCondition: !Not [!Equals [!Ref SubnetIds, ""]]
+    Assertions:
+      - Assert: !Not [!Equals [!Ref SecurityGroupIds, ""]]
+        AssertDescription: Give SecurityGroupIds with SubnetIds.
+
+Conditions:
+  InVpc: !And [!Not [!Equals [!Ref SubnetIds, ""]], !Not [!Equals [!Ref SecurityGroupIds, ""]]]
+  HasBoundary: !Not [!Equals [!Ref PermissionsBoundaryArn, ""]]
+  HasAlarmTopic: !Not [!Equals [!Ref AlarmTopicArn, ""]]
+
+Globals:
+  Function:
+    Runtime: provided.al2023
+    Handler: bootstrap
+    Architectures: [arm64]
+    MemorySize: 512
+    Timeout: 60
+    LoggingConfig:
+      LogGroup: !Ref Logs
+    VpcConfig: !If
+      - InVpc
+      - SubnetIds: !Split [",", !Ref SubnetIds]
+        SecurityGroupIds: !Split [",", !Ref SecurityGroupIds]
+      - !Ref AWS::NoValue
+    Environment:
+      Variables:
+        AGENTFORGE_TABLE: !Ref Table
+        AGENTFORGE_BUCKET: !Ref Bucket
+        AGENTFORGE_QUEUE: !Ref RunQueue
+        AGENTFORGE_OWNER_KEY: !Ref OwnerKey
+        AGENTFORGE_SIGNING_KEY: !Ref SigningKey
+        AGENTFORGE_SECRET_PREFIX: !Sub agentforge/${AWS::StackName}/
+        AGENTFORGE_MACHINE_ROLE: !GetAtt MachineRole.Arn
+        # No stack's name has an underscore, so one stack's prefix never matches another's machines.
+        AGENTFORGE_MACHINE_PREFIX: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}_
+        AGENTFORGE_FUNCTION_PREFIX: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_
+
+Resources:
+  # Storage. The table and the bucket outlive the stack.
+
+  Table:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      AttributeDefinitions: [{AttributeName: pk, AttributeType: S}, {AttributeName: sk, AttributeType: S}]
+      KeySchema: [{AttributeName: pk, KeyType: HASH}, {AttributeName: sk, KeyType: RANGE}]
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      TimeToLiveSpecification: {AttributeName: expires_at, Enabled: true}
+
+  Bucket:
+    Type: AWS::S3::Bucket
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
+    Properties:
+      BucketEncryption:
+        ServerSideEncryptionConfiguration: [{ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}}]
+      PublicAccessBlockConfiguration: {BlockPublicAcls: true, BlockPublicPolicy: true, IgnorePublicAcls: true, RestrictPublicBuckets: true}
+      LifecycleConfiguration:
+        Rules: [{Id: LargeResponses, Prefix: _responses/, ExpirationInDays: 1, Status: Enabled}]
+
+  BucketPolicy:
+    Type: AWS::S3::BucketPolicy
+    Properties:
+      Bucket: !Ref Bucket
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Deny
+            Principal: "*"
+            Action: s3:*
+            Resource: [!GetAtt Bucket.Arn, !Sub "${Bucket.Arn}/*"]
+            Condition: {Bool: {"aws:SecureTransport": "false"}}
+
+  RunQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 360
+      RedrivePolicy:
+        deadLetterTargetArn: !GetAtt DeadLetters.Arn
+        maxReceiveCount: 5
+
+  DeadLetters:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      MessageRetentionPeriod: 1209600
+
+  OwnerKey:
+    Type: AWS::SecretsManager::Secret
+    Properties:
+      Description: The first owner's API key. Change it here to replace it.
+      GenerateSecretString: {PasswordLength: 40, ExcludePunctuation: true}
+
+  SigningKey:
+    Type: AWS::SecretsManager::Secret
+    Properties:
+      Description: Signs approval links. Changing it ends those that are out.
+      GenerateSecretString: {PasswordLength: 64, ExcludePunctuation: true}
+
+  # Logs and alarms.
+
+  Logs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      RetentionInDays: !Ref LogRetentionDays
+
+  FailedRunsMetric:
+    Type: AWS::Logs::MetricFilter
+    Properties:
+      LogGroupName: !Ref Logs
+      FilterPattern: '{ $.msg = "run failed" }'
+      MetricTransformations: [{MetricNamespace: !Sub "AgentForge/${AWS::StackName}", MetricName: FailedRuns, MetricValue: "1"}]
+
+  FailedRunsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A run has failed.
+      Namespace: !Sub AgentForge/${AWS::StackName}
+      MetricName: FailedRuns
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      Threshold: 0
+      ComparisonOperator: GreaterThanThreshold
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], !Ref "AWS::NoValue"]
+
+  ErrorsMetric:
+    Type: AWS::Logs::MetricFilter
+    Properties:
+      LogGroupName: !Ref Logs
+      FilterPattern: '{ $.level = "ERROR" }'
+      MetricTransformations: [{MetricNamespace: !Sub "AgentForge/${AWS::StackName}", MetricName: Errors, MetricValue: "1"}]
+
+  ErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A function has logged an error.
+      Namespace: !Sub AgentForge/${AWS::StackName}
+      MetricName: Errors
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      Threshold: 0
+      ComparisonOperator: GreaterThanThreshold
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], !Ref "AWS::NoValue"]
+
+  DeadLettersAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A run could not be dispatched.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{Name: QueueName, Value: !GetAtt DeadLetters.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      Threshold: 0
+      ComparisonOperator: GreaterThanThreshold
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], !Ref "AWS::NoValue"]
+
+  # Policies. The items of a transaction are authorised as PutItem and DeleteItem.
+
+  # Every function.
+  BasePolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: ["logs:CreateLogStream", "logs:PutLogEvents"]
+            Resource: !GetAtt Logs.Arn
+          - !If
+            - InVpc
+            - Effect: Allow
+              Action:
+                - ec2:AssignPrivateIpAddresses
+                - ec2:CreateNetworkInterface
+                - ec2:DeleteNetworkInterface
+                - ec2:DescribeNetworkInterfaces
+                - ec2:DescribeSubnets
+                - ec2:UnassignPrivateIpAddresses
+              Resource: "*"
+            - !Ref AWS::NoValue
+
+  # Carries a run on. It can write no key, version or workspace file.
+  RunPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: ["dynamodb:GetItem", "dynamodb:Query"]
+            Resource: !GetAtt Table.Arn
+            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#run#*", "*#workflow#*"]}}
+          - Effect: Allow
+            Action: ["dynamodb:PutItem", "dynamodb:DeleteItem"]
+            Resource: !GetAtt Table.Arn
+            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#run#*", "*#runs#status#*"]}}
+          - Effect: Allow
+            Action: s3:GetObject
+            Resource: [!Sub "${Bucket.Arn}/*/runs/*", !Sub "${Bucket.Arn}/*/workflows/*"]
+
+  # Runs a node. SendTaskSuccess takes no resource; the token is what limits it.
+  StepPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: s3:PutObject
+            Resource: !Sub ${Bucket.Arn}/*/runs/*
+          - Effect: Allow
+            Action: states:SendTaskSuccess
+            Resource: "*"
+
+  # Calls models and tools. It reads the workspaces' secrets, and not the stack's own.
+  CallPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: dynamodb:GetItem
+            Resource: !GetAtt Table.Arn
+            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#config"]}}
+          - Effect: Allow
+            Action: secretsmanager:GetSecretValue
+            Resource: !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:agentforge/${AWS::StackName}/*
+
+  # Wakes a step, or asks for a new execution.
+  WakePolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: states:SendTaskSuccess
+            Resource: "*"
+          - Effect: Allow
+            Action: states:DescribeExecution
+            Resource: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:execution:${AWS::StackName}_*
+          - Effect: Allow
+            Action: sqs:SendMessage
+            Resource: !GetAtt RunQueue.Arn
+
+  # Nodes. State machines call them by name, so a run in flight goes on after a deployment.
+
+  MachineRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: states.amazonaws.com}, Action: "sts:AssumeRole"}]
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
+      Policies:
+        - PolicyName: Own
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: lambda:InvokeFunction
+                Resource:
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_input
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_output
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_transform
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_retry
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_router
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_approval
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_agent
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_tool
+
+  InputFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: go1.x}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_input
+      CodeUri: functions/input/lambda
+      Role: !GetAtt InputRole.Arn
+
+  InputRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy]
+
+  OutputFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: go1.x}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_output
+      CodeUri: functions/output/lambda
+      Role: !GetAtt OutputRole.Arn
+
+  OutputRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy]
+
+  TransformFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: go1.x}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_transform
+      CodeUri: functions/transform/lambda
+      Role: !GetAtt TransformRole.Arn
+
+  TransformRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy]
+
+  RetryFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: go1.x}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_retry
+      CodeUri: functions/retry/lambda
+      Role: !GetAtt RetryRole.Arn
+
+  RetryRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy]
+
+  RouterFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: go1.x}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_router
+      CodeUri: functions/router/lambda
+      Role: !GetAtt RouterRole.Arn
+
+  RouterRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy]
+
+  ApprovalFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: go1.x}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_approval
+      CodeUri: functions/approval/lambda
+      Role: !GetAtt ApprovalRole.Arn
+
+  ApprovalRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy]
+
+  AgentFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: go1.x}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_agent
+      CodeUri: functions/agent/lambda
+      Role: !GetAtt AgentRole.Arn
+      Timeout: 900
+
+  AgentRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy]
+
+  ToolFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: go1.x}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_tool
+      CodeUri: functions/tool/lambda
+      Role: !GetAtt ToolRole.Arn
+      Timeout: 900
+
+  ToolRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy]
+
+  # The control plane.
+
+  Api:
+    Type: AWS::Serverless::Api
+    Properties:
+      StageName: v1
+      OpenApiVersion: 3.0.1 # without it SAM adds a second stage
+      EndpointConfiguration: {Type: REGIONAL}
+      BinaryMediaTypes: ["*~1*"] # bodies arrive byte for byte, whatever their encoding
+
+  ApiFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: go1.x}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_api
+      CodeUri: functions/api/lambda
+      Role: !GetAtt ApiRole.Arn
+      MemorySize: 1024
+      Timeout: 29
+      Events:
+        Requests:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Path: "/{proxy+}", Method: any}
+
+  ApiRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref WakePolicy]
+      Policies:
+        - PolicyName: Own
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:DeleteItem"]
+                Resource: !GetAtt Table.Arn
+              - Effect: Allow
+                Action: ["s3:GetObject", "s3:PutObject"]
+                Resource: !Sub ${Bucket.Arn}/*
+              - Effect: Allow
+                Action: secretsmanager:GetSecretValue
+                Resource: [!Ref OwnerKey, !Ref SigningKey]
+              - Effect: Allow
+                Action: ["secretsmanager:CreateSecret", "secretsmanager:PutSecretValue"]
+                Resource: !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:agentforge/${AWS::StackName}/*
+
+  ApproveFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: go1.x}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_approve
+      CodeUri: functions/approve/lambda
+      Role: !GetAtt ApproveRole.Arn
+      Timeout: 29
+      Events:
+        Requests:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Path: "/approve/{proxy+}", Method: any}
+
+  ApproveRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref WakePolicy]
+      Policies:
+        - PolicyName: Own
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: secretsmanager:GetSecretValue
+                Resource: !Ref SigningKey
+
+  DispatchFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: go1.x}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_dispatch
+      CodeUri: functions/dispatch/lambda
+      Role: !GetAtt DispatchRole.Arn
+      Events:
+        Queued:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt RunQueue.Arn
+            FunctionResponseTypes: [ReportBatchItemFailures]
+        Ended:
+          Type: EventBridgeRule
+          Properties:
+            Pattern:
+              source: [aws.states]
+              detail-type: [Step Functions Execution Status Change]
+              detail:
+                status: [FAILED, TIMED_OUT, ABORTED]
+                stateMachineArn:
+                  - prefix: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}_
+
+  DispatchRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy]
+      Policies:
+        - PolicyName: Own
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"]
+                Resource: !GetAtt RunQueue.Arn
+              - Effect: Allow
+                Action: ["states:CreateStateMachine", "states:StartExecution"]
+                Resource: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}_*
+              - Effect: Allow
+                Action: iam:PassRole
+                Resource: !GetAtt MachineRole.Arn
+                Condition: {StringEquals: {"iam:PassedToService": states.amazonaws.com}}
+
+  SweepFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: go1.x}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_sweep
+      CodeUri: functions/sweep/lambda
+      Role: !GetAtt SweepRole.Arn
+      Events:
+        Tick:
+          Type: Schedule
+          Properties: {Schedule: rate(1 minute)}
+
+  SweepRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref WakePolicy]
+      Policies:
+        - PolicyName: Own
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:Query"]
+                Resource: !GetAtt Table.Arn
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["_system#workspaces", "*#runs#status#*", "*#run#*"]}}
+
+Outputs:
+  Url:
+    Description: The API, for AGENTFORGE_URL.
+    Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/v1
+  OwnerKeySecret:
+    Description: The secret in Secrets Manager that holds the first owner's key, for AGENTFORGE_API_KEY.
+    Value: !Ref OwnerKey
+  ApiId:
+    Value: !Ref Api
+  TableName:
+    Value: !Ref Table
+  BucketName:
+    Value: !Ref Bucket
