@@ -119,8 +119,9 @@ func TestBadInputStartsNoRun(t *testing.T) {
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(`{"input": {"n": 9007199254740993, "é": 1.10}, ` + rest)
 	require.NoError(t, err)
 	r := &run{}
-	s.post("/workflows/test/executions?wait=60", wide, "Content-Type", "application/x-www-form-urlencoded").into(t, http.StatusCreated, r)
-	r.completedWith(t, `{"n": 9007199254740993, "é": 1.10}`)
+	s.post("/workflows/test/executions", wide, "Content-Type", "application/json").into(t, http.StatusCreated, r)
+	s.settle(r).completedWith(t, `{"n": 9007199254740993, "é": 1.10}`)
+	s.post("/workflows/test/executions", `{"input": {"n": 1}, `+rest, "Content-Type", "text/plain").into(t, http.StatusCreated, r)
 }
 
 func TestAnIdempotencyKeyStartsOneRun(t *testing.T) {

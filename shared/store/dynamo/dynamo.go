@@ -104,7 +104,7 @@ func (t *Table) Query(ctx context.Context, query store.Query) (page store.Page, 
 }
 
 // Transact implements store.Table. Even one write goes as a transaction, for
-// its request token: if a reply is lost, the SDK's retry then succeeds, where a
+// its request token: if a reply is lost, a retry, ours or the SDK's, then succeeds, where a
 // plain conditional write would fail against its own first attempt.
 func (t *Table) Transact(ctx context.Context, writes []store.Write) error {
 	const attempts = 8
@@ -115,8 +115,9 @@ func (t *Table) Transact(ctx context.Context, writes []store.Write) error {
 	for i, write := range writes {
 		items[i] = t.encode(write)
 	}
+	input := &dynamodb.TransactWriteItemsInput{TransactItems: items, ClientRequestToken: new(fmt.Sprintf("%x-%x", rand.Uint64(), rand.Uint64()))}
 	for attempt := 1; ; attempt++ {
-		_, err := t.client.TransactWriteItems(ctx, &dynamodb.TransactWriteItemsInput{TransactItems: items})
+		_, err := t.client.TransactWriteItems(ctx, input)
 		cancelled, wasCancelled := errors.AsType[*types.TransactionCanceledException](err)
 		if !wasCancelled {
 			return err
@@ -126,7 +127,7 @@ func (t *Table) Transact(ctx context.Context, writes []store.Write) error {
 		}
 		// Another transaction was in the way, or a partition was throttled. The SDK retries neither.
 		if attempt == attempts {
-			return fmt.Errorf("%w: %w", store.ErrConflict, err)
+			return err // no ErrConflict: an attempt whose reply was lost may have been made
 		}
 		select {
 		case <-time.After(rand.N(5 * time.Millisecond << attempt)):
