@@ -89,7 +89,7 @@ $(NODE_TOOLS): e2e/package.json e2e/package-lock.json
 
 $(LOCALSTACK): localstack/requirements.lock localstack/pyproject.toml
 	infra/python-env.sh $(@D) $<
-	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --no-deps --no-build-isolation --editable localstack
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --no-deps --editable localstack
 	touch $@
 
 $(PYTHON_TOOLS): infra/python-tools.lock

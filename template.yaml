@@ -192,6 +192,36 @@ Resources:
       TreatMissingData: notBreaching
       AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], !Ref "AWS::NoValue"]
 
+  SweepAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The sweep function has failed, timed out or run out of memory.
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Dimensions: [{Name: FunctionName, Value: !Ref SweepFunction}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      Threshold: 0
+      ComparisonOperator: GreaterThanThreshold
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], !Ref "AWS::NoValue"]
+
+  DispatchAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The dispatch function has failed, timed out or run out of memory.
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Dimensions: [{Name: FunctionName, Value: !Ref DispatchFunction}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      Threshold: 0
+      ComparisonOperator: GreaterThanThreshold
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], !Ref "AWS::NoValue"]
+
   # Policies. The items of a transaction are authorised as PutItem and DeleteItem.
 
   # Every function.
@@ -216,6 +246,11 @@ Resources:
                 - ec2:UnassignPrivateIpAddresses
               Resource: "*"
             - !Ref AWS::NoValue
+          # Those are for the Lambda service, not for the function's code.
+          - Effect: Deny
+            Action: ec2:*
+            Resource: "*"
+            Condition: {"Null": {"lambda:SourceFunctionArn": "false"}}
 
   # Carries a run on. It can write no key, version or workspace file.
   RunPolicy:

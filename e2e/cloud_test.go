@@ -173,6 +173,28 @@ func TestTheSweepMendsLostMessages(t *testing.T) {
 	require.Equal(t, 1, s.cloud().record(r).Epoch, "the execution that waited was woken by its token")
 }
 
+func TestARunWhoseExecutionCannotBeStartedFails(t *testing.T) {
+	withoutRules(t, "sweep")
+	s, refused := newBareStack(t), make(chan bool, 10)
+	cloud.spy.hook(t, s.cloud().workspace, func(call awsCall, w http.ResponseWriter) bool {
+		if call.operation() != "StartExecution" {
+			return false
+		}
+		http.Error(w, `{"__type": "AccessDeniedException"}`, http.StatusBadRequest)
+		refused <- true
+		return true
+	})
+	r := s.start(echo, object{})
+	later, err := cloud.Connect(t.Context())
+	require.NoError(t, err)
+	later.Runs.Orchestrator.(*stepfunctions.Orchestrator).Now = func() time.Time { return time.Now().Add(time.Hour) }
+	for range 3 {
+		<-refused
+		require.NoError(t, later.Runs.Revive(t.Context(), s.cloud().record(r).Ref))
+	}
+	s.settle(r).failedWith(t, "", "execution_failed", "could not be started")
+}
+
 func (s *stack) awaitParked(r *run) {
 	require.Eventually(s.t, func() bool {
 		step, err := cloud.services.Runs.Open(s.cloud().record(r).Ref).Step(s.t.Context(), runs.StepID{Node: "review", Visit: 1})

@@ -48,7 +48,7 @@ func startRuntime() (stop func(passed bool) error, err error) {
 	ctx := context.Background()
 	dir, dirErr := os.MkdirTemp("", "agentforge-localstack")
 	root, rootErr := filepath.Abs("..")
-	listener, portErr := net.Listen("tcp", "127.0.0.1:0")
+	listener, portErr := (&net.ListenConfig{}).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err := errors.Join(dirErr, rootErr, portErr, os.Setenv("AWS_EC2_METADATA_DISABLED", "true")); err != nil {
 		return nil, err
 	}

@@ -53,6 +53,7 @@ func New(services Services) http.Handler {
 	config.Formats = map[string]huma.Format{"application/json": format, "json": format}
 	config.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[money.USD](), reflect.TypeFor[float64]())
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"key": {Type: "http", Scheme: "bearer"}}
+	config.Servers = []*huma.Server{{URL: "."}} // beside the document, under whatever prefix API Gateway adds
 	config.Security = []map[string][]string{{"key": {}}}
 
 	mux := http.NewServeMux()

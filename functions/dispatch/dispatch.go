@@ -9,8 +9,8 @@ import (
 
 	"github.com/aws/aws-lambda-go/events"
 
-	"agentforge/shared/jsonvalue"
 	"agentforge/shared/runs"
+	"agentforge/shared/runs/stepfunctions"
 	"agentforge/statemachines/task"
 )
 
@@ -57,17 +57,8 @@ func (h Handler) statusChanged(ctx context.Context, change StatusChange) error {
 	if err := json.Unmarshal([]byte(change.Input), &input); err != nil {
 		return err
 	}
-	message := runs.Dispatch{Ref: runs.Ref{Workspace: input.Execution.Workspace, ID: input.Execution.Run}, After: input.Execution.Epoch, Died: true}
-	if change.Status != "ABORTED" {
-		message.Failure = jsonvalue.Shorten(change.Status+": "+change.Error+" "+change.Cause, 1000)
-	}
-	if err := h.Runs.Dispatch(ctx, message); err != nil {
-		return err
-	}
-	run, err := h.Runs.Open(message.Ref).Run(ctx)
-	if err == nil && run.Status == runs.Failed && run.Epoch == message.After {
-		// The stack's alarm counts this line.
-		slog.WarnContext(ctx, "run failed", "workspace", run.Workspace, "run", run.ID, "workflow", run.Workflow, "code", run.Error.Code)
-	}
-	return err
+	return h.Runs.Dispatch(ctx, runs.Dispatch{
+		Ref: runs.Ref{Workspace: input.Execution.Workspace, ID: input.Execution.Run}, After: input.Execution.Epoch,
+		Died: true, Failure: stepfunctions.Ended(change.Status, change.Error, change.Cause).Failure,
+	})
 }

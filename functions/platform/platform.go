@@ -49,14 +49,19 @@ func Connect(config aws.Config, setting func(name string) string) *Stack {
 	table := dynamo.New(config, setting("AGENTFORGE_TABLE"))
 	s := &Stack{Registry: &registry.Registry{Table: table, Now: now}, Bucket: bucket.New(config, setting("AGENTFORGE_BUCKET")), config: config, setting: setting}
 	s.Runs = &runs.Service{
-		Table: table, Blobs: s.Bucket, Workers: lambdas{}, Now: now,
+		Table: table, Blobs: s.Bucket, Workers: lambdas{}, Now: now, OnFailed: logFailure,
 		Versions: &versions.Service{Table: table, Blobs: s.Bucket, Registry: s.Registry, Now: now},
 		Orchestrator: &stepfunctions.Orchestrator{
-			Client:        sfn.NewFromConfig(config),
+			Client: sfn.NewFromConfig(config), Now: now,
 			MachinePrefix: setting("AGENTFORGE_MACHINE_PREFIX"), FunctionPrefix: setting("AGENTFORGE_FUNCTION_PREFIX"), Role: setting("AGENTFORGE_MACHINE_ROLE"),
 		},
 	}
 	return s
+}
+
+// logFailure writes the line that the stack's alarm counts.
+func logFailure(run *runs.Run) {
+	slog.Warn("run failed", "workspace", run.Workspace, "run", run.ID, "workflow", run.Workflow, "code", run.Error.Code)
 }
 
 // Load is Connect for a Lambda's main, which can do nothing without it.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 
 	"golang.org/x/sync/errgroup"
 
@@ -27,22 +28,27 @@ func (h Handler) Handle(ctx context.Context) (result Result, err error) {
 	if err != nil {
 		return result, err
 	}
+	var active []runs.Ref
+	for _, workspace := range workspaces {
+		for ref, listErr := range h.Runs.Active(ctx, workspace) {
+			if err = errors.Join(err, listErr); listErr == nil {
+				active = append(active, ref)
+			}
+		}
+	}
+	// With more runs than one sweep has time for, a fixed order would never reach the last.
+	rand.Shuffle(len(active), func(i, j int) { active[i], active[j] = active[j], active[i] })
 	// A failure stops nothing: the other runs are still looked at.
 	var group errgroup.Group
 	group.SetLimit(4)
-	for _, workspace := range workspaces {
-		for ref, listErr := range h.Runs.Active(ctx, workspace) {
-			if err = errors.Join(err, listErr); listErr != nil {
-				break
+	for _, ref := range active {
+		group.Go(func() error {
+			if err := h.Runs.Revive(ctx, ref); err != nil {
+				return fmt.Errorf("run %s: %w", ref.ID, err)
 			}
-			result.Runs++
-			group.Go(func() error {
-				if err := h.Runs.Revive(ctx, ref); err != nil {
-					return fmt.Errorf("run %s: %w", ref.ID, err)
-				}
-				return nil
-			})
-		}
+			return nil
+		})
 	}
+	result.Runs = len(active)
 	return result, errors.Join(err, group.Wait())
 }

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -54,7 +55,10 @@ func info(ctx context.Context, s stack.Stack) error {
 }
 
 func remove(ctx context.Context, s stack.Stack) error {
-	outputs, _ := s.Outputs(ctx) // Remove reports all but a stack that is already gone
+	outputs, absent := s.Outputs(ctx)
+	if machines, err := s.Machines(ctx); absent != nil && len(machines) == 0 {
+		return fmt.Errorf("in %s: %w", s.Config.Region, cmp.Or(err, absent))
+	}
 	if err := s.Remove(ctx); err != nil {
 		return err
 	}

@@ -31,6 +31,7 @@ func (h *Handle) Update(ctx context.Context, change func(*Change) error) error {
 	lock.Lock()
 	defer lock.Unlock()
 	wrote := false
+	var failed *Run
 	err := h.session.Update(ctx, func(tx *store.Tx) error {
 		run, err := h.Run(ctx)
 		if err != nil {
@@ -47,10 +48,16 @@ func (h *Handle) Update(ctx context.Context, change func(*Change) error) error {
 			return err
 		}
 		c.commit(before)
+		if failed = nil; c.Status == Failed && before != Failed {
+			failed = c.Run
+		}
 		return nil
 	})
 	if wrote && err == nil {
 		h.service.watchers.notify(h.Ref)
+		if failed != nil && h.service.OnFailed != nil {
+			h.service.OnFailed(failed)
+		}
 	}
 	return err
 }

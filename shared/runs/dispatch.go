@@ -47,7 +47,8 @@ func (s *Service) Dispatch(ctx context.Context, message Dispatch) error {
 		case message.Died || message.Failure != "":
 			c.Emit(ExecutionRecovered, "", Data{"epoch": c.Epoch + 1, "failure": message.Failure})
 		}
-		c.Epoch, c.Machine, c.Worker, c.Status, c.touched = c.Epoch+1, machine, s.Workers.Self(), Running, true
+		c.Epoch, c.EpochAt, c.Machine, c.Worker = c.Epoch+1, c.Now, machine, s.Workers.Self()
+		c.Status, c.touched = Running, true
 		return nil
 	})
 	if err != nil {
@@ -68,14 +69,14 @@ func (s *Service) Revive(ctx context.Context, ref Ref) error {
 	if err != nil || !run.Status.Active() {
 		return err
 	}
-	running := false
+	var execution Execution
 	if run.Epoch > 0 {
-		if running, err = s.Orchestrator.Running(ctx, run); err != nil {
+		if execution, err = s.Orchestrator.Inspect(ctx, run); err != nil {
 			return err
 		}
 	}
-	if !running {
-		return s.Queue.Enqueue(ctx, Dispatch{Ref: ref, After: run.Epoch, Died: run.Epoch > 0})
+	if !execution.Alive {
+		return s.Queue.Enqueue(ctx, Dispatch{Ref: ref, After: run.Epoch, Died: run.Epoch > 0, Failure: execution.Failure})
 	}
 	steps, err := h.steps(ctx)
 	for _, step := range steps {

@@ -68,7 +68,7 @@ func (s *Service) List(ctx context.Context, filter Filter) (summaries []Summary,
 	return summaries, "", nil
 }
 
-// Active yields the workspace's runs that should have an execution, oldest first.
+// Active yields the workspace's runs that should have an execution.
 func (s *Service) Active(ctx context.Context, workspace string) iter.Seq2[Ref, error] {
 	return func(yield func(Ref, error) bool) {
 		for _, status := range []Status{Running, Queued} {

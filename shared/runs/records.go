@@ -65,9 +65,10 @@ type Run struct {
 	Error     *fault.Error      `json:"error,omitempty"`
 
 	// Epoch counts executions. Only the latest may start anything.
-	Epoch   int    `json:"epoch"`
-	Machine string `json:"machine,omitempty"`
-	Worker  string `json:"worker,omitempty"`
+	Epoch   int       `json:"epoch"`
+	EpochAt time.Time `json:"epoch_at,omitzero"`
+	Machine string    `json:"machine,omitempty"`
+	Worker  string    `json:"worker,omitempty"`
 	// Stalls counts the executions that have failed since a step or call last finished.
 	Stalls    int `json:"stalls,omitempty"`
 	LastEvent int `json:"last_event"`

@@ -20,10 +20,16 @@ type Orchestrator interface {
 	Machine(version *versions.Loaded) (string, error)
 	// Start starts the execution of the run's epoch. Starting it twice starts it once.
 	Start(ctx context.Context, run *Run, version *versions.Loaded) error
-	// Running reports whether the execution of the run's epoch is alive.
-	Running(ctx context.Context, run *Run) (bool, error)
+	// Inspect says what has become of the execution of the run's epoch.
+	Inspect(ctx context.Context, run *Run) (Execution, error)
 	// Wake lets the Task that holds the token go on.
 	Wake(ctx context.Context, token string) error
+}
+
+// Execution is the state of an execution. One that is not alive and has no failure was stopped, or its process died.
+type Execution struct {
+	Alive   bool
+	Failure string
 }
 
 // Queue is the port through which runs reach the dispatcher, at least once.
@@ -47,6 +53,8 @@ type Service struct {
 	Orchestrator Orchestrator
 	Workers      Workers
 	Now          func() time.Time
+	// OnFailed, if set, is told of each run that this process fails.
+	OnFailed func(*Run)
 
 	locks    runLocks
 	watchers watchers

@@ -120,7 +120,7 @@ func (s *Service) wake(ctx context.Context, run *Run, step *Step) error {
 		}
 	} else if run.Worker == s.Workers.Self() {
 		// An execution that has yet to park the step will find the answer by itself.
-		if running, err := s.Orchestrator.Running(ctx, run); running || err != nil {
+		if execution, err := s.Orchestrator.Inspect(ctx, run); execution.Alive || err != nil {
 			return err
 		}
 	}

@@ -47,7 +47,7 @@ func (e *emitter) machine(top *scope) *asl.Machine {
 	first := body.emit(top)
 	start := &asl.State{Name: startState, Type: asl.Pass, Result: e.slots.initial, ResultPath: resultPath(slotsRoot), Next: first}
 	finish := invoke(finishState, e.functions(nodes.OutputType.Name), map[string]any{"op": task.Finish})
-	finish.Retry, finish.End = []asl.Retrier{{ErrorEquals: []string{task.Halt}}, retryPlatform}, true
+	finish.Retry, finish.End = []asl.Retrier{{ErrorEquals: []string{task.Halt}}, retryBusy, retryPlatform}, true
 	return &asl.Machine{
 		Comment: "AgentForge workflow " + e.program.Name,
 		StartAt: startState,

@@ -12,9 +12,9 @@ import (
 const wakeSeconds = 7 * 24 * 60 * 60
 
 var (
-	// A claim lasts 15 minutes at most, and these attempts outlast it.
-	retryBusy = asl.Retrier{ErrorEquals: []string{task.Busy}, MaxAttempts: 60, BackoffRate: 1.3, MaxDelaySeconds: 30}
-	// What is left is the platform: Lambda throttled, crashed or timed out, or the
+	// A claim lasts 15 minutes at most, as does an invocation that takes up the account's concurrency. These attempts outlast both.
+	retryBusy = asl.Retrier{ErrorEquals: []string{task.Busy, "Lambda.TooManyRequestsException"}, MaxAttempts: 60, BackoffRate: 1.3, MaxDelaySeconds: 30}
+	// What is left is the platform: Lambda crashed or timed out, or the
 	// store failed. Models and tools are retried by the function, never here.
 	retryPlatform = asl.Retrier{ErrorEquals: []string{asl.ErrAll}, MaxAttempts: 5, JitterStrategy: "FULL"}
 )
@@ -36,7 +36,7 @@ func invoke(name, function string, payload map[string]any) *asl.State {
 func nodeStates(id, function, slot string) (run, wait *asl.State) {
 	wait = invoke(id+": wait", function, map[string]any{"op": task.Park, "node": id, "token.$": "$$.Task.Token"})
 	wait.Resource, wait.TimeoutSeconds, wait.Next = asl.InvokeAndWait, wakeSeconds, id
-	wait.Retry = []asl.Retrier{{ErrorEquals: []string{task.Halt, asl.ErrTimeout}}, retryPlatform}
+	wait.Retry = []asl.Retrier{{ErrorEquals: []string{task.Halt, asl.ErrTimeout}}, retryBusy, retryPlatform}
 	wait.Catch = []asl.Catcher{{ErrorEquals: []string{asl.ErrTimeout}, ResultPath: asl.Discard, Next: id}}
 
 	run = invoke(id, function, map[string]any{"node": id})

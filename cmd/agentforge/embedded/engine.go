@@ -133,13 +133,13 @@ func (e *engine) call(ctx context.Context, function string, payload []byte) ([]b
 	return response, err
 }
 
-func (e *engine) Running(_ context.Context, run *runs.Run) (bool, error) {
+func (e *engine) Inspect(_ context.Context, run *runs.Run) (runs.Execution, error) {
 	if run.Worker != e.runs.Workers.Self() {
-		return e.runs.Workers.Alive(run.Worker), nil
+		return runs.Execution{Alive: e.runs.Workers.Alive(run.Worker)}, nil
 	}
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
-	return e.executions[run.ExecutionName()] != nil, nil
+	return runs.Execution{Alive: e.executions[run.ExecutionName()] != nil}, nil
 }
 
 func (e *engine) Wake(_ context.Context, token string) error {

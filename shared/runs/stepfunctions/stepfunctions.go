@@ -11,10 +11,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
 	"github.com/aws/aws-sdk-go-v2/service/sfn/types"
 	"github.com/aws/smithy-go"
 
+	"agentforge/shared/jsonvalue"
 	"agentforge/shared/runs"
 	"agentforge/shared/versions"
 )
@@ -26,6 +28,7 @@ type Orchestrator struct {
 	MachinePrefix, FunctionPrefix string
 	// Role is what the machines run as.
 	Role string
+	Now  func() time.Time
 }
 
 func (o *Orchestrator) compile(version *versions.Loaded) (arn string, definition []byte, err error) {
@@ -33,7 +36,8 @@ func (o *Orchestrator) compile(version *versions.Loaded) (arn string, definition
 	if err != nil {
 		return "", nil, err
 	}
-	hash := sha256.Sum256(machine.Definition)
+	// With the role, so that a stack that is created again does not find machines whose role is gone.
+	hash := sha256.Sum256(append([]byte(o.Role), machine.Definition...))
 	return fmt.Sprintf("%s%x", o.MachinePrefix, hash[:16]), machine.Definition, nil
 }
 
@@ -94,14 +98,27 @@ func ExecutionARN(run *runs.Run) string {
 	return strings.Replace(run.Machine, ":stateMachine:", ":execution:", 1) + ":" + run.ExecutionName()
 }
 
-// Running implements runs.Orchestrator. An execution too new to be seen is
-// taken for dead, which costs a new one and nothing else.
-func (o *Orchestrator) Running(ctx context.Context, run *runs.Run) (bool, error) {
+// Inspect implements runs.Orchestrator.
+func (o *Orchestrator) Inspect(ctx context.Context, run *runs.Run) (runs.Execution, error) {
+	const timeToAppear = time.Minute
 	execution, err := o.Client.DescribeExecution(ctx, &sfn.DescribeExecutionInput{ExecutionArn: new(ExecutionARN(run))})
-	if is(err, "ExecutionDoesNotExist", "StateMachineDoesNotExist") {
-		return false, nil
+	switch missing := is(err, "ExecutionDoesNotExist", "StateMachineDoesNotExist"); {
+	case missing && o.Now().Sub(run.EpochAt) < timeToAppear:
+		return runs.Execution{Alive: true}, nil
+	case missing:
+		return runs.Execution{Failure: "the execution could not be started; the dispatch function's log has the cause"}, nil
+	case err != nil:
+		return runs.Execution{}, err
 	}
-	return err == nil && execution.Status == types.ExecutionStatusRunning, err
+	return Ended(string(execution.Status), aws.ToString(execution.Error), aws.ToString(execution.Cause)), nil
+}
+
+// Ended reads an execution's status. Being stopped is no failure of the execution's own.
+func Ended(status, name, cause string) runs.Execution {
+	if status == "FAILED" || status == "TIMED_OUT" {
+		return runs.Execution{Failure: jsonvalue.Shorten(status+": "+name+" "+cause, 1000)}
+	}
+	return runs.Execution{Alive: status == "RUNNING"}
 }
 
 // Wake implements runs.Orchestrator. A token that was used and one that expired cannot be told apart.
