@@ -6,18 +6,15 @@ import (
 	"archive/zip"
 	"bytes"
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/service/eventbridge"
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
 	sessdk "github.com/aws/aws-sdk-go-v2/service/ses"
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
@@ -81,39 +78,32 @@ func TestEveryTaskDeliveredTwiceAtOnceIsDoneOnce(t *testing.T) {
 	require.Equal(t, []int{2, 1, 1, 2000}, []int{len(s.models.calls("ask")), len(s.tools.calls("upsert")), len(s.tools.calls("charge")), r.Usage.Input})
 }
 
-// withoutRules turns off EventBridge rules of the stack: "sweep", its schedule, and "status", for executions that end.
-func withoutRules(t *testing.T, words ...string) {
-	client := eventbridge.NewFromConfig(cloud.Config)
-	listed, err := client.ListRules(t.Context(), &eventbridge.ListRulesInput{})
-	require.NoError(t, err)
-	off := 0
-	for _, rule := range listed.Rules {
-		isSchedule := rule.ScheduleExpression != nil
-		if slices.Contains(words, map[bool]string{true: "sweep", false: "status"}[isSchedule]) {
-			_, err := client.DisableRule(t.Context(), &eventbridge.DisableRuleInput{Name: rule.Name})
-			require.NoError(t, err)
-			off++
-			t.Cleanup(func() {
-				_, err := client.EnableRule(context.WithoutCancel(t.Context()), &eventbridge.EnableRuleInput{Name: rule.Name})
-				require.NoError(t, err)
-			})
+// onlySweepWhenTold hides the tests' workspaces from scheduled sweeps. Disabling the rule would do nothing in LocalStack.
+func onlySweepWhenTold(t *testing.T) (sweep func()) {
+	var told atomic.Bool
+	cloud.spy.hook(t, "_system#workspaces", func(call awsCall, w http.ResponseWriter) bool {
+		if call.function != "sweep" || told.Load() {
+			return false
 		}
+		_, _ = w.Write([]byte("{}"))
+		return true
+	})
+	return func() {
+		told.Store(true)
+		defer told.Store(false)
+		response, failed, err := cloud.Invoke(t.Context(), "sweep", []byte("{}"))
+		require.NoError(t, err)
+		require.False(t, failed, "%s", response)
 	}
-	require.Len(t, words, off)
-}
-
-func sweep(t *testing.T) {
-	response, failed, err := cloud.Invoke(t.Context(), "sweep", []byte("{}"))
-	require.NoError(t, err)
-	require.False(t, failed, "%s", response)
 }
 
 // stopInMidRun stops a run's execution behind our back, while its agent is at work.
-func stopInMidRun(t *testing.T) (*stack, *run) {
+func stopInMidRun(t *testing.T, beforeStop func(*run)) (*stack, *run) {
 	s, asking, machines := newStack(t), newGate(t), sfn.NewFromConfig(cloud.Config)
 	s.models.on("ask", func(n int, request chat) turn { asking.hold(); return askTwice(n, request) })
 	r := s.start(oneAgent("tools: [shop.upsert]"), object{})
 	<-asking.reached
+	beforeStop(r)
 	execution := new(stepfunctions.ExecutionARN(s.cloud().record(r)))
 	_, err := machines.StopExecution(t.Context(), &sfn.StopExecutionInput{ExecutionArn: execution})
 	require.NoError(t, err)
@@ -132,21 +122,35 @@ func requireRecovered(t *testing.T, s *stack, r *run) {
 }
 
 func TestTheSweepRecoversAnExecutionThatWasStopped(t *testing.T) {
-	withoutRules(t, "status", "sweep")
-	s, r := stopInMidRun(t)
+	sweep, lost := onlySweepWhenTold(t), newGate(t)
+	var deaf atomic.Bool
+	s, r := stopInMidRun(t, func(r *run) {
+		// The dispatcher fails on the status change, which is as good as never getting it.
+		deaf.Store(true)
+		cloud.spy.hook(t, r.ID, func(call awsCall, w http.ResponseWriter) bool {
+			if call.function != "dispatch" || !deaf.Load() {
+				return false
+			}
+			http.Error(w, `{"__type": "AccessDeniedException"}`, http.StatusBadRequest)
+			lost.arrive()
+			return true
+		})
+	})
+	<-lost.reached
+	deaf.Store(false)
 	require.Equal(t, 1, s.cloud().record(r).Epoch)
-	sweep(t)
+	sweep()
 	requireRecovered(t, s, r)
 }
 
 func TestAStatusChangeRecoversAnExecutionThatWasStopped(t *testing.T) {
-	withoutRules(t, "sweep")
-	s, r := stopInMidRun(t)
+	onlySweepWhenTold(t)
+	s, r := stopInMidRun(t, func(*run) {})
 	requireRecovered(t, s, r)
 }
 
 func TestTheSweepMendsLostMessages(t *testing.T) {
-	withoutRules(t, "sweep")
+	sweep := onlySweepWhenTold(t)
 	var lost atomic.Int32
 	lose := func(text, operation string) {
 		cloud.spy.hook(t, text, func(call awsCall, w http.ResponseWriter) bool {
@@ -163,18 +167,18 @@ func TestTheSweepMendsLostMessages(t *testing.T) {
 	s := newStack(t)
 	r := s.start(approvalBesideWork, object{})
 	require.Equal(t, "queued", r.Status)
-	sweep(t)
+	sweep()
 	s.settle(r).waitsAt(t, "waiting_for_approval", "review:approval")
 	s.awaitParked(r)
 	s.answer(r, "review", object{"action": "approved"}).into(t, http.StatusOK, r)
 	require.EqualValues(t, 2, lost.Load())
-	sweep(t)
+	sweep()
 	require.Equal(t, "completed", s.settle(r).Status)
 	require.Equal(t, 1, s.cloud().record(r).Epoch, "the execution that waited was woken by its token")
 }
 
 func TestARunWhoseExecutionCannotBeStartedFails(t *testing.T) {
-	withoutRules(t, "sweep")
+	onlySweepWhenTold(t)
 	s, refused := newBareStack(t), make(chan bool, 10)
 	cloud.spy.hook(t, s.cloud().workspace, func(call awsCall, w http.ResponseWriter) bool {
 		if call.operation() != "StartExecution" {
@@ -257,7 +261,6 @@ func TestASecondStackStandsApartAndCanBeRemoved(t *testing.T) {
 }
 
 func TestEachFunctionTakesItsSampleEvent(t *testing.T) {
-	withoutRules(t, "sweep")
 	want := map[string]string{
 		"approval": `"errorType":"Wait"`, "api": `"statusCode":200`, "approve": `"statusCode":403`, "dispatch": `"batchItemFailures":[]`, "sweep": `"runs":`,
 	}
