@@ -21,6 +21,7 @@ type Config struct {
 	Models    map[string]Price    `json:"models"`
 	Providers map[string]Provider `json:"providers"`
 	Defaults  Defaults            `json:"defaults"`
+	Budgets   Budgets             `json:"budgets"`
 
 	Notifications any `json:"notifications" inert:"nothing is sent; see what waits with agentforge runs list"`
 	Policy        any `json:"policy" inert:"no audit applies it"`

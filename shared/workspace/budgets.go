@@ -1,0 +1,27 @@
+package workspace
+
+import "agentforge/shared/money"
+
+// What a monthly budget does once it is used up.
+const (
+	BreachAlert = "alert"
+	BreachPause = "pause"
+	BreachBlock = "block"
+)
+
+// Budgets bound what is spent on models in a calendar month, in UTC.
+type Budgets struct {
+	Workspace *Budget           `json:"workspace"`
+	Workflows map[string]Budget `json:"workflows"`
+}
+
+// Budget is one monthly budget.
+type Budget struct {
+	Monthly  money.USD `json:"monthly_usd" required:"say how many dollars, such as monthly_usd: 100"`
+	OnBreach string    `json:"on_breach" enum:"alert,pause,block"`
+	// AlertAt is the share of the budget at which a first alert is raised.
+	AlertAt float64 `json:"alert_at" min:"0.01" max:"1"`
+}
+
+// Binds reports whether the budget stops spending, rather than only reporting it.
+func (b Budget) Binds() bool { return b.OnBreach != BreachAlert }
