@@ -13,60 +13,51 @@ import (
 	"agentforge/shared/money"
 )
 
-// OpenAI is the provider that needs no entry in the workspace file.
-const OpenAI = "openai"
+// The providers that need no entry in the workspace file.
+const (
+	OpenAI    = "openai"
+	Anthropic = "anthropic"
+	Google    = "google"
+	// GoogleAlias is another name for Google.
+	GoogleAlias = "gemini"
+)
 
-// Provider is an endpoint that speaks OpenAI's Chat Completions.
+// The settings of the built-in providers, under the names that their SDKs read.
+const (
+	OpenAIKey        = "OPENAI_API_KEY"
+	OpenAIBaseURL    = "OPENAI_BASE_URL"
+	AnthropicKey     = "ANTHROPIC_API_KEY"
+	AnthropicBaseURL = "ANTHROPIC_BASE_URL"
+	GoogleKey        = "GEMINI_API_KEY"
+	GoogleBaseURL    = "GOOGLE_GEMINI_BASE_URL"
+)
+
+// ProviderKeys names the secrets of the built-in providers.
+var ProviderKeys = []string{OpenAIKey, AnthropicKey, GoogleKey}
+
+// API is a protocol for calling models.
+type API string
+
+// The protocols.
+const (
+	ChatCompletionsAPI API = "chat_completions"
+	ResponsesAPI       API = "responses"
+	AnthropicAPI       API = "anthropic"
+	GoogleAPI          API = "google"
+)
+
+// Provider is an endpoint that serves models. Without an API, it speaks Chat Completions.
 type Provider struct {
+	API     API               `json:"api" enum:"chat_completions,responses,anthropic,google"`
 	BaseURL string            `json:"base_url" required:"add its address, such as http://127.0.0.1:11434/v1"`
 	APIKey  string            `json:"api_key"`
 	Headers map[string]string `json:"headers"`
 }
 
-// Price is what a model costs per million tokens.
-type Price struct {
-	At          finding.Position
-	Input       *money.USD `json:"input_per_mtok"`
-	CachedInput *money.USD `json:"cached_input_per_mtok"`
-	Output      *money.USD `json:"output_per_mtok"`
-	Tier        string     `json:"tier" enum:"local,balanced,frontier"`
-}
-
-// Rates is a complete price.
-type Rates struct{ Input, CachedInput, Output money.USD }
-
-//go:embed prices.json
-var pricesJSON []byte
-
-var builtInPrices = sync.OnceValue(func() map[string]Price {
-	var table struct{ Models map[string]Price }
-	if err := json.Unmarshal(pricesJSON, &table); err != nil {
-		panic(err) // the table is part of the build
-	}
-	return table.Models
-})
-
-// Rates returns a model's price. A model without one is unpriced, never free, unless it is local.
-func (c *Config) Rates(model string) (Rates, bool) {
-	var input, cached, output *money.USD
-	for _, price := range []Price{builtInPrices()[model], c.Models[model]} {
-		if price.Tier == "local" {
-			input, cached, output = new(money.USD), nil, new(money.USD)
-		}
-		if price.Input != nil {
-			input, cached = price.Input, nil
-		}
-		cached, output = cmp.Or(price.CachedInput, cached, input), cmp.Or(price.Output, output)
-	}
-	if input == nil || output == nil {
-		return Rates{}, false
-	}
-	return Rates{Input: *input, CachedInput: *cached, Output: *output}, true
-}
-
 // ProviderNames lists the providers that a model may name.
 func (c *Config) ProviderNames() []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq([]string{OpenAI}, maps.Keys(c.Providers)))))
+	builtIn := []string{OpenAI, Anthropic, Google, GoogleAlias}
+	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(builtIn, maps.Keys(c.Providers)))))
 }
 
 // SplitModel splits provider/model. The model's own id may hold further slashes.
@@ -75,8 +66,111 @@ func SplitModel(name string) (provider, id string, ok bool) {
 	return provider, id, provider != "" && id != ""
 }
 
-// The settings of the built-in provider, under the names that its SDK reads.
-const (
-	OpenAIKey     = "OPENAI_API_KEY"
-	OpenAIBaseURL = "OPENAI_BASE_URL"
-)
+// Price is what a model costs per million tokens.
+type Price struct {
+	At          finding.Position
+	Input       *money.USD `json:"input_per_mtok"`
+	CachedInput *money.USD `json:"cached_input_per_mtok"`
+	CacheWrite  *money.USD `json:"cache_write_per_mtok"`
+	Output      *money.USD `json:"output_per_mtok"`
+	LongContext *LongPrice `json:"long_context"`
+	Tier        string     `json:"tier" enum:"local,balanced,frontier"`
+}
+
+// LongPrice replaces a price, for all of a call's tokens, when its input is above a size.
+type LongPrice struct {
+	AboveTokens int64      `json:"above_tokens" required:"add the size of input above which these prices apply"`
+	Input       *money.USD `json:"input_per_mtok" required:"add the price of input"`
+	CachedInput *money.USD `json:"cached_input_per_mtok"`
+	CacheWrite  *money.USD `json:"cache_write_per_mtok"`
+	Output      *money.USD `json:"output_per_mtok" required:"add the price of output"`
+}
+
+// Rates is a complete price.
+type Rates struct {
+	Input, CachedInput, CacheWrite, Output money.USD
+	// Long, if not nil, applies instead to a call with more than LongAbove tokens of input.
+	Long      *Rates
+	LongAbove int64
+}
+
+// For returns the rates of a call with so much input.
+func (r Rates) For(inputTokens int64) Rates {
+	if r.Long != nil && inputTokens > r.LongAbove {
+		return *r.Long
+	}
+	return r
+}
+
+// WorstCase is the most that a call of at most so many tokens can cost, whatever the cache does.
+func (r Rates) WorstCase(inputTokens, outputTokens int64) money.USD {
+	// A cost rounds up each kind of input apart, which a whole number of nano-dollars a token covers.
+	const million = 1e6
+	at := r.For(inputTokens)
+	input := max(r.Input, r.CachedInput, r.CacheWrite, at.Input, at.CachedInput, at.CacheWrite)
+	input = (input + million - 1) / million * million
+	return input.ForTokens(inputTokens) + max(r.Output, at.Output).ForTokens(outputTokens)
+}
+
+//go:embed prices.json
+var pricesJSON []byte
+
+type priceTable struct {
+	Models map[string]Price
+	// Snapshots maps a dated model to the one whose price it is known to share. Some cost more than their family.
+	Snapshots map[string]string
+}
+
+var builtInPrices = sync.OnceValue(func() (table priceTable) {
+	if err := json.Unmarshal(pricesJSON, &table); err != nil {
+		panic(err) // the table is part of the build
+	}
+	return table
+})
+
+// Rates returns a model's price. A model without one is unpriced, never free, unless it is local.
+func (c *Config) Rates(model string) (Rates, bool) {
+	provider, id, _ := SplitModel(model)
+	names := []string{model}
+	if provider == Google || provider == GoogleAlias {
+		names = []string{Google + "/" + id, GoogleAlias + "/" + id}
+	}
+	if family, dated := builtInPrices().Snapshots[names[0]]; dated {
+		names = slices.Insert(names, 0, family)
+	}
+	price := builtInPrices().Models[names[0]]
+	for _, name := range names {
+		price = price.overriddenBy(c.Models[name])
+	}
+	if price.Input == nil || price.Output == nil {
+		return Rates{}, false
+	}
+	traits := TraitsOf(provider, id)
+	rates := price.complete(traits)
+	if long := price.LongContext; long != nil {
+		rates.Long = new(Price{Input: long.Input, CachedInput: long.CachedInput, CacheWrite: long.CacheWrite, Output: long.Output}.complete(traits))
+		rates.LongAbove = long.AboveTokens
+	}
+	return rates, true
+}
+
+// overriddenBy lays top over p. A new price of input takes along those that follow from the old one.
+func (p Price) overriddenBy(top Price) Price {
+	if top.Tier == "local" {
+		p = Price{Input: new(money.USD), Output: new(money.USD)}
+	}
+	if top.Input != nil {
+		p = Price{Input: top.Input, Output: p.Output}
+	}
+	p.CachedInput, p.CacheWrite = cmp.Or(top.CachedInput, p.CachedInput), cmp.Or(top.CacheWrite, p.CacheWrite)
+	p.Output, p.LongContext = cmp.Or(top.Output, p.Output), cmp.Or(top.LongContext, p.LongContext)
+	return p
+}
+
+func (p Price) complete(traits Traits) Rates {
+	write := *p.Input
+	if traits.chargesCacheWrites {
+		write += write / 4 // the surcharge of every model in the table that has one
+	}
+	return Rates{Input: *p.Input, CachedInput: *cmp.Or(p.CachedInput, p.Input), CacheWrite: *cmp.Or(p.CacheWrite, &write), Output: *p.Output}
+}
