@@ -7,17 +7,29 @@ import (
 	"strings"
 )
 
-var unportable = regexp.MustCompile(`[^A-Za-z0-9_-]`)
+const longestToolName = 64
+
+var (
+	unportable    = regexp.MustCompile(`[^A-Za-z0-9_-]`)
+	portableStart = regexp.MustCompile(`^[A-Za-z_]`)
+)
 
 // ToolName is a name for a server's tool that every provider accepts. Where
 // the two names cannot be read back from it, a hash keeps it apart from others.
 func ToolName(server, tool string) string {
-	const longest, hashed = 64, 55
+	const hashed = 55
 	name := server + "__" + tool
-	if len(name) <= longest && !unportable.MatchString(name) && strings.Index(name, "__") == len(server) {
+	if name == portableName(name) && strings.Index(name, "__") == len(server) {
 		return name
 	}
-	name = unportable.ReplaceAllString(name, "_")
+	name = portableName(name)
 	hash := sha256.Sum256([]byte(server + "." + tool))
 	return fmt.Sprintf("%s_%x", name[:min(len(name), hashed)], hash[:4])
+}
+
+func portableName(name string) string {
+	if name = unportable.ReplaceAllString(name, "_"); !portableStart.MatchString(name) {
+		name = "_" + name
+	}
+	return name[:min(len(name), longestToolName)]
 }

@@ -1,129 +1,64 @@
-// Package openai calls models through Chat Completions, at OpenAI or on a compatible server.
+// Package openai calls models through OpenAI's Responses API, and through Chat Completions on compatible servers.
 package openai
 
 import (
 	"cmp"
-	"context"
-	"encoding/json"
-	"fmt"
+	"errors"
+	"io"
+	"net/http"
 	"regexp"
 
 	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/packages/param"
-	"github.com/openai/openai-go/v3/shared"
 
-	"agentforge/shared/fault"
 	"agentforge/shared/model"
+	"agentforge/shared/workspace"
 )
 
-// Endpoint is where a model is served. An empty BaseURL means OpenAI itself.
-type Endpoint struct {
-	BaseURL, APIKey string
-	Headers         map[string]string
-}
+var mediaTypes = []string{model.PDF, model.PNG, model.JPEG, model.GIF, model.WebP}
 
-// reasoningModel matches the models that refuse max_tokens, wherever they are served.
-var reasoningModel = regexp.MustCompile(`(^|/)(o\d|gpt-[5-9])`)
-
-// Generate implements model.Model.
-func (e Endpoint) Generate(ctx context.Context, request model.Request) (*model.Reply, error) {
-	// Not sdk.NewClient, which would send OPENAI_API_KEY from the environment to any endpoint.
-	options := []option.RequestOption{option.WithEnvironmentProduction(), option.WithMaxRetries(0)}
+// options are for a service's own constructor: sdk.NewClient would send OPENAI_API_KEY from the environment to any endpoint.
+func options(e model.Endpoint) []option.RequestOption {
+	all := []option.RequestOption{option.WithEnvironmentProduction(), option.WithMaxRetries(0)}
 	if e.BaseURL != "" {
-		options = append(options, option.WithBaseURL(e.BaseURL))
+		all = append(all, option.WithBaseURL(e.BaseURL))
 	}
 	if e.APIKey != "" {
-		options = append(options, option.WithAPIKey(e.APIKey))
+		all = append(all, option.WithAPIKey(e.APIKey))
 	}
 	for name, value := range e.Headers {
-		options = append(options, option.WithHeader(name, value))
+		all = append(all, option.WithHeader(name, value))
 	}
-	service := sdk.NewChatCompletionService(options...)
-	completion, err := service.New(ctx, e.parameters(request))
-	if err != nil {
-		return nil, classify(err)
-	}
-	if len(completion.Choices) == 0 {
-		failure := fault.New(fault.Transient, fault.ServiceUnavailable, "the model's reply has no choices: %s", completion.RawJSON())
-		failure.MayHaveActed = true
-		return nil, failure
-	}
-	return toReply(completion, len(request.Messages))
+	return all
 }
 
-func (e Endpoint) parameters(request model.Request) sdk.ChatCompletionNewParams {
-	p := sdk.ChatCompletionNewParams{Model: request.Model}
-	if e.BaseURL == "" || reasoningModel.MatchString(request.Model) {
-		p.MaxCompletionTokens = sdk.Int(request.MaxTokens)
-	} else {
-		p.MaxTokens = sdk.Int(request.MaxTokens) // compatible servers may ignore the newer name
+// effort is the reasoning effort to send, or "".
+func effort(request model.Request) string {
+	traits := request.Traits()
+	if traits.Thinking == workspace.NoThinking {
+		return ""
 	}
-	if request.Temperature != nil {
-		p.Temperature = sdk.Float(*request.Temperature)
-	}
-	p.Messages = append(p.Messages, sdk.SystemMessage(request.System))
-	for _, message := range request.Messages {
-		switch {
-		case message.Reply != nil:
-			native := param.Override[sdk.ChatCompletionAssistantMessageParam](message.Reply.Native)
-			p.Messages = append(p.Messages, sdk.ChatCompletionMessageParamUnion{OfAssistant: &native})
-		case message.ToolCallID != "":
-			p.Messages = append(p.Messages, sdk.ToolMessage(message.Text, message.ToolCallID))
-		default:
-			p.Messages = append(p.Messages, sdk.UserMessage(message.Text))
-		}
-	}
-	for _, tool := range request.Tools {
-		function := shared.FunctionDefinitionParam{Name: tool.Name, Description: sdk.String(tool.Description)}
-		function.SetExtraFields(map[string]any{"parameters": tool.Parameters})
-		p.Tools = append(p.Tools, sdk.ChatCompletionFunctionTool(function))
-	}
-	if request.Schema != nil {
-		p.ResponseFormat.OfJSONSchema = &shared.ResponseFormatJSONSchemaParam{
-			JSONSchema: shared.ResponseFormatJSONSchemaJSONSchemaParam{Name: "output", Schema: request.Schema},
-		}
-	}
-	return p
+	return request.Reasoning.LevelFrom(traits.LeastEffort)
 }
 
-var stops = map[string]model.Stop{
-	"": model.Finished, "stop": model.Finished, "tool_calls": model.Finished, "length": model.CutOff, "content_filter": model.Refused,
-}
+// imageDetail is always sent, since the default of newer models puts no bound on an image's tokens.
+const imageDetail = "high"
 
-func toReply(completion *sdk.ChatCompletion, position int) (*model.Reply, error) {
-	choice := completion.Choices[0]
-	reply := &model.Reply{Text: choice.Message.Content, Stop: cmp.Or(stops[choice.FinishReason], model.Stop(choice.FinishReason))}
-	if choice.Message.Refusal != "" {
-		reply.Text, reply.Stop = choice.Message.Refusal, model.Refused
-	}
-	if usage := completion.Usage; usage.PromptTokens+usage.CompletionTokens > 0 {
-		reply.Tokens = &model.Tokens{Input: usage.PromptTokens, CachedInput: usage.PromptTokensDetails.CachedTokens, Output: usage.CompletionTokens}
-	}
+// unnamedPDF stands in for a name, which OpenAI requires.
+const unnamedPDF = "document.pdf"
 
-	// A reply has fields that a request must not, so only those that carry the conversation go back.
-	native := map[string]any{"role": "assistant", "content": choice.Message.Content}
-	for _, name := range []string{"reasoning_content", "reasoning_details"} {
-		if raw := choice.Message.JSON.ExtraFields[name].Raw(); raw != "" && raw != "null" {
-			native[name] = json.RawMessage(raw)
-		}
+var quotaSpent = regexp.MustCompile(`^(insufficient_quota|credit_balance_exhausted|organization_usage_limit_exceeded|.*_spend_limit_exceeded)$`)
+
+// classify needs the answer itself, because the SDK loses the status of an error that is not in OpenAI's form.
+func classify(err error, answer *http.Response) error {
+	if answer == nil || answer.StatusCode < http.StatusBadRequest {
+		return model.Unanswered(err)
 	}
-	var calls []map[string]any
-	for i, call := range choice.Message.ToolCalls {
-		id := cmp.Or(call.ID, fmt.Sprintf("call_%d_%d", position, i))
-		reply.ToolCalls = append(reply.ToolCalls, model.ToolCall{ID: id, Name: call.Function.Name, Arguments: call.Function.Arguments})
-		calls = append(calls, map[string]any{
-			"id": id, "type": "function", "function": map[string]any{"name": call.Function.Name, "arguments": call.Function.Arguments},
-		})
-		var signed struct {
-			Extra json.RawMessage `json:"extra_content"`
-		}
-		if json.Unmarshal([]byte(call.RawJSON()), &signed) == nil && signed.Extra != nil {
-			calls[i]["extra_content"] = signed.Extra
-		}
-		native["tool_calls"] = calls
+	body, _ := io.ReadAll(answer.Body) // the SDK has put it in memory
+	failure := model.Failure{Status: answer.StatusCode, Header: answer.Header, Message: string(body)}
+	if refusal, ok := errors.AsType[*sdk.Error](err); ok {
+		failure.Message = cmp.Or(refusal.Message, failure.Message)
+		failure.QuotaSpent = quotaSpent.MatchString(refusal.Type) || quotaSpent.MatchString(refusal.Code)
 	}
-	var err error
-	reply.Native, err = json.Marshal(native)
-	return reply, err
+	return failure.Fault()
 }
