@@ -18,6 +18,9 @@ const FileName = "agentforge.yaml"
 // Config is a workspace's resources. The zero value has only what is built in.
 type Config struct {
 	Servers   map[string]Server   `json:"mcp_servers"`
+	APIs      map[string]API      `json:"http_apis"`
+	Lambdas   map[string]Lambda   `json:"lambdas"`
+	Commands  map[string]Command  `json:"commands"`
 	Models    map[string]Price    `json:"models"`
 	Providers map[string]Provider `json:"providers"`
 	Defaults  Defaults            `json:"defaults"`
@@ -26,8 +29,10 @@ type Config struct {
 	Notifications any `json:"notifications" inert:"nothing is sent; see what waits with agentforge runs list"`
 	Policy        any `json:"policy" inert:"no audit applies it"`
 
-	// Dir is the folder in which stdio servers start.
+	// Dir is the folder in which stdio servers and commands start.
 	Dir string
+	// OnLambda and HasLayer are set by the runtime: tools run on Lambda, with a layer of the admin's programs.
+	OnLambda, HasLayer bool
 }
 
 // Parse reads a workspace file.
@@ -43,9 +48,7 @@ func Decode(root *document.Node, report finding.Report) *Config {
 	if root != nil {
 		document.Decoder{Report: report}.Fields("the workspace file", root, config)
 	}
-	for name, server := range config.Servers {
-		server.check(name, report)
-	}
+	config.checkTools(report)
 	for name, price := range config.Models {
 		if _, _, ok := SplitModel(name); !ok {
 			report.Error(price.At, "invalid_value", fmt.Sprintf("the model %q has no provider", name), "write provider/model")
@@ -54,16 +57,9 @@ func Decode(root *document.Node, report finding.Report) *Config {
 	return config
 }
 
-// ServerNames lists the registered tool servers.
-func (c *Config) ServerNames() []string { return slices.Sorted(maps.Keys(c.Servers)) }
-
 // Texts lists every setting that may refer to a secret.
 func (c *Config) Texts() []string {
-	var texts []string
-	for _, server := range c.Servers {
-		texts = append(append(texts, server.Command, server.URL), server.Args...)
-		texts = slices.AppendSeq(slices.AppendSeq(texts, maps.Values(server.Env)), maps.Values(server.Headers))
-	}
+	texts := c.toolTexts()
 	for _, provider := range c.Providers {
 		texts = slices.AppendSeq(append(texts, provider.BaseURL, provider.APIKey), maps.Values(provider.Headers))
 	}

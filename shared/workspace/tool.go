@@ -1,0 +1,95 @@
+package workspace
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"agentforge/shared/escape"
+	"agentforge/shared/finding"
+	"agentforge/shared/schema"
+)
+
+// Tool is what the admin says of one tool. A server's own hints are not trusted with this.
+type Tool struct {
+	At         finding.Position
+	Permission string                     `json:"permission"`
+	Idempotent *bool                      `json:"idempotent"`
+	Trust      string                     `json:"trust" enum:"trusted,untrusted"`
+	Cache      *bool                      `json:"cache"`
+	Escape     map[string]escape.Language `json:"escape" enum:"sql,sql_standard,sql_mysql,url,shell,none"`
+}
+
+// ReadOnly reports whether the tool only reads. One that is not listed is taken to write.
+func (t Tool) ReadOnly() bool { return strings.HasSuffix(t.Permission, ":read") }
+
+// Repeatable reports whether a call whose outcome is unknown may simply be made again.
+func (t Tool) Repeatable() bool {
+	if t.Idempotent != nil {
+		return *t.Idempotent
+	}
+	return t.ReadOnly()
+}
+
+// Cacheable reports whether an earlier result may stand in for a call.
+func (t Tool) Cacheable() bool { return t.ReadOnly() && (t.Cache == nil || *t.Cache) }
+
+// Language is the language of the tool's argument with this name.
+func (t Tool) Language(argument string) escape.Language {
+	if language, marked := t.Escape[argument]; marked {
+		return language
+	}
+	return escape.ForArgument(argument)
+}
+
+var permission = regexp.MustCompile(`^[^:\s]+:[^:\s]+$`)
+
+func (t Tool) check(server, name string, report finding.Report) {
+	if t.Permission != "" && !permission.MatchString(t.Permission) {
+		report.Error(t.At, "invalid_value", fmt.Sprintf("the permission of %s is %q", name, t.Permission),
+			fmt.Sprintf("write resource:action, such as %s:read", server))
+	}
+	if t.Cache != nil && *t.Cache && !t.ReadOnly() {
+		report.Warn(t.At, "no_effect", name+" is taken to write, so it is never cached",
+			fmt.Sprintf("remove cache, or give it a permission such as %s:read", server))
+	}
+}
+
+// Declared is a tool that no server describes, so the workspace file does.
+type Declared struct {
+	Tool
+	Description string          `json:"description"`
+	InputSchema json.RawMessage `json:"input_schema"`
+}
+
+var toolName = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
+
+func (d Declared) check(server, name string, report finding.Report) {
+	d.Tool.check(server, name, report)
+	if !toolName.MatchString(name) {
+		report.Error(d.At, "invalid_value", fmt.Sprintf("a tool cannot be called %q", name), "use letters, digits, _, - and .")
+	}
+	if d.InputSchema == nil {
+		return
+	}
+	problem := fmt.Sprintf("the input_schema of %s.%s", server, name)
+	if compiled, err := schema.Compile(d.InputSchema); err != nil {
+		report.Error(d.At, "invalid_schema", fmt.Sprintf("%s is not a usable JSON Schema: %v", problem, err), "write a correct schema in place")
+	} else if !compiled.Shape().MayBe("object") {
+		report.Error(d.At, "invalid_schema", problem+" does not describe an object", "write type: object, with each argument under properties")
+	}
+}
+
+// Lambda is a registered function: the tool lambda.NAME. Its texts may hold {{secret.NAME}}.
+type Lambda struct {
+	Declared
+	Function string `json:"function" required:"give the function's name or ARN"`
+	Region   string `json:"region"`
+	Endpoint string `json:"endpoint"`
+}
+
+func (l Lambda) check(name string, report finding.Report) {
+	l.Declared.check(LambdaServer, name, report)
+	checkURL(l.At, "the endpoint of "+name, l.Endpoint, report)
+}
