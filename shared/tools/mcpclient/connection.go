@@ -5,9 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log/slog"
-	"net"
-	"net/http"
 	"strings"
 	"sync"
 
@@ -17,6 +14,7 @@ import (
 
 	"agentforge/shared/fault"
 	"agentforge/shared/jsonvalue"
+	"agentforge/shared/tools/toolport"
 )
 
 // IdempotencyKeyField is the field of a call's _meta that holds its idempotency key.
@@ -33,62 +31,39 @@ type Connection struct {
 	calls   sync.RWMutex // held for reading by each request, so that close waits for them
 }
 
-// Tool is a tool as its server describes it.
-type Tool struct {
-	Name        string          `json:"name"`
-	Description string          `json:"description,omitempty"`
-	Schema      json.RawMessage `json:"schema,omitempty"`
-}
-
-// Result is a tool's answer.
-type Result struct {
-	Structured json.RawMessage `json:"structured,omitempty"`
-	Text       string          `json:"text,omitempty"`
-	// IsError is the tool's own word that it failed.
-	IsError bool `json:"is_error,omitempty"`
-}
-
-// Value is the structured content, else the text read as JSON, else {text}.
-func (r Result) Value() any {
-	for _, data := range [][]byte{r.Structured, []byte(r.Text)} {
-		if value, err := jsonvalue.Decode(data); err == nil && value != nil {
-			return value
-		}
-	}
-	return map[string]any{"text": r.Text}
-}
-
 func connect(lifetime context.Context, server Server) (_ *Connection, err error) {
 	c := &Connection{name: server.Name}
 	c.alive, c.abandon = context.WithCancel(lifetime)
-	quiet := slog.New(slog.DiscardHandler) // the library would log payloads, which are not redacted yet
-	var carrier transport.Interface
-	if server.URL != "" {
-		carrier, err = transport.NewStreamableHTTP(server.URL, transport.WithHTTPHeaders(server.Headers), transport.WithHTTPLogger(quiet))
-	} else if c.process, err = startProcess(server, c.abandon); err == nil {
-		stdio := transport.NewIO(c.process.stdout, c.process.stdin, nil)
-		transport.WithCommandLogger(quiet)(stdio)
-		carrier = stdio
-	}
+	carrier, options, err := c.open(server)
 	if err != nil {
 		c.abandon()
 		return nil, fault.New(fault.Fatal, "tool_server_failed", "the tool server %s cannot be started: %v", server.Name, err)
 	}
-	c.client = client.NewClient(carrier)
+	c.client = client.NewClient(carrier, options...)
 
 	ctx, cancel := context.WithTimeout(lifetime, startLimit)
 	defer cancel()
+	// An SSE stream lives as long as the context of Start, so the limit cannot be put on that.
+	defer context.AfterFunc(ctx, func() { _ = carrier.Close() })()
 	if err = c.client.Start(lifetime); err == nil {
-		hello := mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "agentforge", Version: "1"}}}
-		_, err = c.client.Initialize(ctx, hello)
+		err = c.greet(ctx)
 	}
 	if err != nil {
 		c.close()
-		failure := c.classify(err)
-		failure.MayHaveActed = false
-		return nil, failure
+		return nil, harmless(c.classify(err))
 	}
 	return c, nil
+}
+
+func (c *Connection) greet(ctx context.Context) error {
+	hello := mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "agentforge", Version: "1"}}}
+	_, err := c.client.Initialize(ctx, hello)
+	// The library gives up on a server that knows of the stateless protocol, but is set to speak only older ones.
+	if mcp.IsUnsupportedProtocolVersion(err) {
+		hello.Params.ProtocolVersion = mcp.LATEST_LEGACY_PROTOCOL_VERSION
+		_, err = c.client.Initialize(ctx, hello)
+	}
+	return err
 }
 
 func (c *Connection) close() {
@@ -102,49 +77,48 @@ func (c *Connection) close() {
 }
 
 // Tools lists the server's tools.
-func (c *Connection) Tools(ctx context.Context) ([]Tool, error) {
+func (c *Connection) Tools(ctx context.Context) ([]toolport.Tool, error) {
 	c.calls.RLock()
 	defer c.calls.RUnlock()
-	listed, err := within(ctx, c.client.ListTools, mcp.ListToolsRequest{})
+	seen := &exchange{schemas: map[string]json.RawMessage{}}
+	listed, err := within(seen.attach(ctx), c.client.ListTools, mcp.ListToolsRequest{})
 	if err != nil {
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 			c.abandon() // a server that cannot even list its tools is stuck
 		}
-		return nil, c.failed(ctx, err)
+		return nil, harmless(c.failed(ctx, err, seen))
 	}
-	tools := make([]Tool, len(listed.Tools))
+	tools := make([]toolport.Tool, len(listed.Tools))
 	for i, tool := range listed.Tools {
-		tools[i] = Tool{Name: tool.Name, Description: tool.Description}
-		if tools[i].Schema, err = json.Marshal(tool.InputSchema); err != nil {
-			return nil, err
-		}
+		tools[i] = toolport.Tool{Name: tool.Name, Description: tool.Description, Schema: seen.schemas[tool.Name]}
 	}
 	return tools, nil
 }
 
 // Call calls a tool. An error that the server answers with is a Result, like a tool's own.
-func (c *Connection) Call(ctx context.Context, tool string, arguments map[string]any, idempotencyKey string) (Result, error) {
+func (c *Connection) Call(ctx context.Context, tool string, arguments map[string]any, idempotencyKey string) (toolport.Result, error) {
 	c.calls.RLock()
 	defer c.calls.RUnlock()
 	if c.alive.Err() != nil {
-		return Result{}, fault.New(fault.Transient, fault.ServiceUnavailable, "the connection to %s ended before the call", c.name)
+		return toolport.Result{}, fault.New(fault.Transient, fault.ServiceUnavailable, "the connection to %s ended before the call", c.name)
 	}
-	answer, err := within(ctx, c.client.CallTool, mcp.CallToolRequest{Params: mcp.CallToolParams{
+	seen := &exchange{}
+	answer, err := within(seen.attach(ctx), c.client.CallTool, mcp.CallToolRequest{Params: mcp.CallToolParams{
 		Name: tool, Arguments: arguments, Meta: &mcp.Meta{AdditionalFields: map[string]any{IdempotencyKeyField: idempotencyKey}},
 	}})
 	if err != nil {
 		// An answer that cannot be read may well have said that the call succeeded.
 		_, inTransit := errors.AsType[*transport.Error](err)
 		if inTransit || ctx.Err() != nil || errors.Is(err, mcp.ErrRequestInterrupted) || strings.HasPrefix(err.Error(), "failed to unmarshal response") {
-			return Result{}, c.failed(ctx, err)
+			return toolport.Result{}, c.failed(ctx, err, seen)
 		}
-		return Result{Text: err.Error(), IsError: true}, nil
+		return toolport.Result{Text: err.Error(), IsError: true}, nil
 	}
 	parts := make([]string, len(answer.Content))
 	for i, content := range answer.Content {
 		parts[i] = textOf(content)
 	}
-	return Result{Structured: answer.RawStructuredContent, Text: strings.Join(parts, "\n"), IsError: answer.IsError}, nil
+	return toolport.Result{Structured: answer.RawStructuredContent, Text: strings.Join(parts, "\n"), IsError: answer.IsError}, nil
 }
 
 // within makes a request end with ctx, also while the library is blocked writing to a server that does not read.
@@ -179,34 +153,4 @@ func textOf(content mcp.Content) string {
 		return "[a binary resource, not shown]"
 	}
 	return jsonvalue.Text(content)
-}
-
-// failed drops a connection that broke. One whose caller merely ran out of time is kept.
-func (c *Connection) failed(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	c.abandon()
-	return c.classify(err)
-}
-
-func (c *Connection) classify(err error) *fault.Error {
-	answered := func(status int) bool {
-		return strings.Contains(err.Error(), fmt.Sprintf("failed with status %d:", status))
-	}
-	if errors.Is(err, transport.ErrAuthorizationRequired) || answered(http.StatusForbidden) {
-		return fault.New(fault.Permission, "tool_unauthorized", "the tool server %s refuses our credentials: %v", c.name, err)
-	}
-	if answered(http.StatusTooManyRequests) {
-		return fault.New(fault.Transient, fault.RateLimit, "the tool server %s asks us to slow down", c.name)
-	}
-	cause := err.Error()
-	if c.process != nil {
-		cause = c.process.explain(cause)
-	}
-	failure := fault.New(fault.Transient, fault.ServiceUnavailable, "the tool server %s failed: %s", c.name, cause)
-	dial, isNetwork := errors.AsType[*net.OpError](err)
-	neverSent := (isNetwork && dial.Op == "dial") || errors.Is(err, transport.ErrSessionTerminated)
-	failure.MayHaveActed = !neverSent
-	return failure
 }

@@ -1,4 +1,4 @@
-// Package mcpclient talks to MCP servers, over stdio and streamable HTTP.
+// Package mcpclient talks to MCP servers, over stdio, streamable HTTP and SSE.
 package mcpclient
 
 import (
@@ -7,6 +7,8 @@ import (
 	"errors"
 	"sync"
 	"time"
+
+	"agentforge/shared/tools/outbound"
 )
 
 // Server is how to reach a server, with its secrets filled in. It has a Command or a URL.
@@ -20,6 +22,8 @@ type Server struct {
 
 	URL     string
 	Headers map[string]string
+	Token   *outbound.Token // nil without OAuth2
+	SSE     bool
 }
 
 // startLimit allows for a server that is downloaded when it is first started.

@@ -1,6 +1,7 @@
 package mcpclient
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -9,14 +10,9 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"agentforge/shared/tools/child"
 )
-
-// inherited is all that a server gets of our environment: what a program needs
-// to find its interpreter and its caches. Keys and AWS credentials stay behind.
-var inherited = []string{"PATH", "HOME", "TMPDIR", "SYSTEMROOT", "PATHEXT", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP"}
-
-// grace is how long a server has to exit by itself.
-const grace = time.Second
 
 // process is a stdio server. We start it ourselves, to know that it has died
 // before a call is sent to it, which is what makes that call safe to retry.
@@ -29,17 +25,10 @@ type process struct {
 }
 
 func startProcess(server Server, onExit func()) (_ *process, err error) {
-	p := &process{command: exec.Command(server.Command, server.Args...), exited: make(chan struct{})} //nolint:noctx // stop ends it
-	p.command.Dir, p.command.Env, p.command.Stderr, p.command.WaitDelay = server.Dir, []string{}, &p.stderr, grace
-	for _, name := range inherited {
-		if value, set := os.LookupEnv(name); set {
-			p.command.Env = append(p.command.Env, name+"="+value)
-		}
-	}
-	for name, value := range server.Env {
-		p.command.Env = append(p.command.Env, name+"="+value)
-	}
-	detach(p.command)
+	// No context ends it: stop does, once the calls in flight are over.
+	command := child.Command(context.Background(), server.Command, server.Args, server.Dir, server.Env)
+	p := &process{command: command, exited: make(chan struct{})}
+	command.Stderr = &p.stderr
 	if p.stdin, err = p.command.StdinPipe(); err != nil {
 		return nil, err
 	}
@@ -71,8 +60,8 @@ func (p *process) hasExited(patience time.Duration) bool {
 
 // stop follows the closing of stdin, which is how MCP asks a server to exit.
 func (p *process) stop() {
-	if !p.hasExited(grace) {
-		kill(p.command.Process)
+	if !p.hasExited(child.Grace) {
+		child.Kill(p.command.Process)
 		<-p.exited
 	}
 	_ = p.stdout.Close()
@@ -80,7 +69,7 @@ func (p *process) stop() {
 
 // explain prefers the server's own last words to the symptom that we saw.
 func (p *process) explain(symptom string) string {
-	if p.hasExited(grace) {
+	if p.hasExited(child.Grace) {
 		symptom = fmt.Sprintf("it ended (%s)", p.command.ProcessState)
 	}
 	if words := p.stderr.String(); words != "" {
