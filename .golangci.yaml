@@ -22,7 +22,7 @@ linters:
             - {pkg: agentforge/shared/store/sqlite, desc: no handler knows where it runs}
         pure:
           files:
-            - "**/shared/{document,escape,expr,graph,nodes,schema,validate,workflow,workspace}/*.go"
+            - "**/shared/{budget,code,document,escape,expr,graph,nodes,schema,validate,workflow,workspace}/*.go"
             - "**/statemachines/compiler/*.go"
             - "!$test"
           deny:

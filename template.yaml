@@ -19,6 +19,15 @@ Parameters:
     Type: String
     Default: ""
     Description: An SNS topic that is told of alarms.
+  ToolLayerArns:
+    Type: String
+    Default: ""
+    Description: Layers with the programs of stdio servers and commands, separated by commas.
+  UserFunctionPrefix:
+    Type: String
+    Default: agentforge-user-
+    AllowedPattern: "[A-Za-z0-9-]+-"
+    Description: Starts the name of each Lambda of yours that workflows may call. It must not start the name of this stack.
   LogRetentionDays:
     Type: Number
     Default: 30
@@ -34,6 +43,7 @@ Rules:
 Conditions:
   InVpc: !And [!Not [!Equals [!Ref SubnetIds, ""]], !Not [!Equals [!Ref SecurityGroupIds, ""]]]
   HasBoundary: !Not [!Equals [!Ref PermissionsBoundaryArn, ""]]
+  HasToolLayers: !Not [!Equals [!Ref ToolLayerArns, ""]]
   HasAlarmTopic: !Not [!Equals [!Ref AlarmTopicArn, ""]]
 
 Globals:
@@ -58,6 +68,7 @@ Globals:
         AGENTFORGE_OWNER_KEY: !Ref OwnerKey
         AGENTFORGE_SIGNING_KEY: !Ref SigningKey
         AGENTFORGE_SECRET_PREFIX: !Sub agentforge/${AWS::StackName}/
+        AGENTFORGE_TOOL_LAYERS: !Ref ToolLayerArns
         AGENTFORGE_MACHINE_ROLE: !GetAtt MachineRole.Arn
         # No stack's name has an underscore, so one stack's prefix never matches another's machines.
         AGENTFORGE_MACHINE_PREFIX: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:stateMachine:${AWS::StackName}_
@@ -262,11 +273,11 @@ Resources:
           - Effect: Allow
             Action: ["dynamodb:GetItem", "dynamodb:Query"]
             Resource: !GetAtt Table.Arn
-            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#run#*", "*#workflow#*"]}}
+            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#run#*", "*#workflow#*", "*#budget#*"]}}
           - Effect: Allow
             Action: ["dynamodb:PutItem", "dynamodb:DeleteItem"]
             Resource: !GetAtt Table.Arn
-            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#run#*", "*#runs#status#*"]}}
+            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#run#*", "*#runs#status#*", "*#budget#*"]}}
           - Effect: Allow
             Action: s3:GetObject
             Resource: [!Sub "${Bucket.Arn}/*/runs/*", !Sub "${Bucket.Arn}/*/workflows/*"]
@@ -295,10 +306,45 @@ Resources:
           - Effect: Allow
             Action: dynamodb:GetItem
             Resource: !GetAtt Table.Arn
-            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#config"]}}
+            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#config", "*#file#*"]}}
+          - Effect: Allow
+            Action: s3:GetObject
+            Resource: !Sub ${Bucket.Arn}/*/files/*
           - Effect: Allow
             Action: secretsmanager:GetSecretValue
             Resource: !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:agentforge/${AWS::StackName}/*
+
+  UserFunctionPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: lambda:InvokeFunction
+            Resource: !Sub arn:${AWS::Partition}:lambda:*:${AWS::AccountId}:function:${UserFunctionPrefix}*
+
+  CodePolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: lambda:InvokeFunction
+            Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_code
+
+  # Checks that the files in an input exist.
+  FilePolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: dynamodb:GetItem
+            Resource: !GetAtt Table.Arn
+            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#file#*"]}}
 
   # Wakes a step, or asks for a new execution.
   WakePolicy:
@@ -342,6 +388,10 @@ Resources:
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_approval
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_agent
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_tool
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_agentloop
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_evaluator
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_mapper
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_subflow
 
   InputFunction:
     Type: AWS::Serverless::Function
@@ -384,6 +434,7 @@ Resources:
       FunctionName: !Sub ${AWS::StackName}_transform
       CodeUri: functions/transform/lambda
       Role: !GetAtt TransformRole.Arn
+      Timeout: 900
 
   TransformRole:
     Type: AWS::IAM::Role
@@ -392,7 +443,7 @@ Resources:
         Version: "2012-10-17"
         Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
       PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
-      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref UserFunctionPolicy, !Ref CodePolicy]
 
   RetryFunction:
     Type: AWS::Serverless::Function
@@ -418,6 +469,7 @@ Resources:
       FunctionName: !Sub ${AWS::StackName}_router
       CodeUri: functions/router/lambda
       Role: !GetAtt RouterRole.Arn
+      Timeout: 900
 
   RouterRole:
     Type: AWS::IAM::Role
@@ -426,7 +478,7 @@ Resources:
         Version: "2012-10-17"
         Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
       PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
-      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy]
 
   ApprovalFunction:
     Type: AWS::Serverless::Function
@@ -453,6 +505,7 @@ Resources:
       CodeUri: functions/agent/lambda
       Role: !GetAtt AgentRole.Arn
       Timeout: 900
+      Layers: !If [HasToolLayers, !Split [",", !Ref ToolLayerArns], !Ref "AWS::NoValue"]
 
   AgentRole:
     Type: AWS::IAM::Role
@@ -461,7 +514,26 @@ Resources:
         Version: "2012-10-17"
         Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
       PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
-      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref UserFunctionPolicy]
+
+  AgentloopFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: go1.x}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_agentloop
+      CodeUri: functions/agentloop/lambda
+      Role: !GetAtt AgentloopRole.Arn
+      Timeout: 900
+      Layers: !If [HasToolLayers, !Split [",", !Ref ToolLayerArns], !Ref "AWS::NoValue"]
+
+  AgentloopRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref UserFunctionPolicy]
 
   ToolFunction:
     Type: AWS::Serverless::Function
@@ -471,6 +543,7 @@ Resources:
       CodeUri: functions/tool/lambda
       Role: !GetAtt ToolRole.Arn
       Timeout: 900
+      Layers: !If [HasToolLayers, !Split [",", !Ref ToolLayerArns], !Ref "AWS::NoValue"]
 
   ToolRole:
     Type: AWS::IAM::Role
@@ -479,7 +552,80 @@ Resources:
         Version: "2012-10-17"
         Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
       PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
-      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref UserFunctionPolicy]
+
+  EvaluatorFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: go1.x}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_evaluator
+      CodeUri: functions/evaluator/lambda
+      Role: !GetAtt EvaluatorRole.Arn
+      Timeout: 900
+
+  EvaluatorRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref UserFunctionPolicy, !Ref CodePolicy]
+
+  MapperFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: go1.x}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_mapper
+      CodeUri: functions/mapper/lambda
+      Role: !GetAtt MapperRole.Arn
+      Timeout: 900
+
+  MapperRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy]
+
+  SubflowFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: go1.x}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_subflow
+      CodeUri: functions/subflow/lambda
+      Role: !GetAtt SubflowRole.Arn
+
+  SubflowRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref FilePolicy]
+
+  # Runs users' Starlark. Its role reaches nothing but the log.
+  CodeFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: go1.x}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_code
+      CodeUri: functions/code/lambda
+      Role: !GetAtt CodeRole.Arn
+      MemorySize: 1024
+      Timeout: 900
+
+  CodeRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
+      ManagedPolicyArns: [!Ref BasePolicy]
 
   # The control plane.
 
@@ -527,6 +673,9 @@ Resources:
               - Effect: Allow
                 Action: secretsmanager:GetSecretValue
                 Resource: [!Ref OwnerKey, !Ref SigningKey]
+              - Effect: Allow
+                Action: lambda:InvokeFunction
+                Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_tool
               - Effect: Allow
                 Action: ["secretsmanager:CreateSecret", "secretsmanager:PutSecretValue"]
                 Resource: !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:agentforge/${AWS::StackName}/*

@@ -17,10 +17,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"agentforge/shared/code/sandbox"
 	"agentforge/shared/jsonvalue"
 )
 
 func TestMain(m *testing.M) {
+	sandbox.ServeIfChild()
 	flag.Parse()
 	stop, err := startRuntime()
 	status := 1

@@ -46,6 +46,10 @@ func needsOf(call awsCall) (needs []need) {
 	table := func(request any) string { return arn("dynamodb", fmt.Sprint("table/", at(request, "TableName"))) }
 	switch body, operation := call.body, call.operation(); operation {
 	case "":
+		if name, invokes := strings.CutPrefix(strings.TrimSuffix(call.path, "/invocations"), "/2015-03-31/functions/"); invokes {
+			add("lambda:InvokeFunction", arn("lambda", "function:"+name[strings.LastIndex(name, ":")+1:]), nil)
+			break
+		}
 		add(map[string]string{"GET": "s3:GetObject", "PUT": "s3:PutObject"}[call.method], "arn:aws:s3:::"+call.path[1:], nil)
 	case "GetItem":
 		add("dynamodb:GetItem", table(body), at(body, "Key", "pk", "S"))
@@ -188,7 +192,9 @@ func TestRolesGrantNoMoreThanTheirFunctionsNeed(t *testing.T) {
 		{action: "dynamodb:PutItem", resource: table, leadingKey: "default#workflow#run"}:                                    {"api"},
 		{action: "secretsmanager:GetSecretValue", resource: settings["AGENTFORGE_OWNER_KEY"]}:                                {"api"},
 		{action: "secretsmanager:GetSecretValue", resource: settings["AGENTFORGE_SIGNING_KEY"]}:                              {"api", "approve"},
-		{action: "secretsmanager:GetSecretValue", resource: arn("secretsmanager", "secret:agentforge/e2e/default/A-AbCdEf")}: {"agent", "tool"},
+		{action: "secretsmanager:GetSecretValue", resource: arn("secretsmanager", "secret:agentforge/e2e/default/A-AbCdEf")}: {"agent", "agentloop", "tool", "router", "evaluator", "transform"},
+		{action: "lambda:InvokeFunction", resource: arn("lambda", "function:agentforge-user-x")}:                             {"agent", "agentloop", "tool", "evaluator", "transform"},
+		{action: "lambda:InvokeFunction", resource: arn("lambda", "function:e2e_api")}:                                       nil,
 	} {
 		var allowed []string
 		for function := range cloud.zips {
@@ -199,5 +205,10 @@ func TestRolesGrantNoMoreThanTheirFunctionsNeed(t *testing.T) {
 			}
 		}
 		require.ElementsMatch(t, want, allowed, "%+v", n)
+	}
+	statements, err := roleOf(t.Context(), "code")
+	require.NoError(t, err)
+	for _, statement := range statements {
+		require.True(t, statement["Effect"] == "Deny" || like(statement["Action"], "logs:PutLogEvents"), "%v", statement)
 	}
 }

@@ -83,7 +83,7 @@ func TestACallThatCannotBeMadeFailsPlainly(t *testing.T) {
 	s := newStack(t)
 	s.run(oneTool("tool: shop.charge, input_mapping: {id: seven}"), object{}).failedWith(t, "call", "invalid_arguments", "id: got string, want integer")
 	s.run(oneTool("tool: shop.chrage"), object{}).failedWith(t, "call", "tool_not_found", `did you mean "charge"?`)
-	s.run(oneTool("tool: nowhere.charge"), object{}).failedWith(t, "call", "unknown_server", "mcp_servers")
+	s.run(oneTool("tool: nowhere.charge"), object{}).failedWith(t, "call", "unknown_server", "not registered")
 	require.Empty(t, s.tools.calls("charge"))
 
 	// None of these writes was sent, so none has an unknown outcome.

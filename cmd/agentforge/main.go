@@ -10,9 +10,11 @@ import (
 	"golang.org/x/term"
 
 	"agentforge/cmd/agentforge/cli"
+	"agentforge/shared/code/sandbox"
 )
 
 func main() {
+	sandbox.ServeIfChild()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal lets a write in flight be recorded; a second one ends the process at once.
 	context.AfterFunc(ctx, stop)

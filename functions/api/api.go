@@ -18,6 +18,7 @@ import (
 	"agentforge/shared/auth"
 	"agentforge/shared/document"
 	"agentforge/shared/finding"
+	"agentforge/shared/invoke"
 	"agentforge/shared/jsonvalue"
 	"agentforge/shared/links"
 	"agentforge/shared/money"
@@ -35,6 +36,9 @@ type Services struct {
 	Applied  *registry.Registry
 	Secrets  secret.Store
 	Links    *links.Signer
+	// Functions reaches ToolFunction, which tests connections.
+	Functions    invoke.Invoker
+	ToolFunction string
 	// MaxWait is the longest that a request is kept open, whatever its wait parameter asks.
 	MaxWait time.Duration
 }
@@ -61,6 +65,7 @@ func New(services Services) http.Handler {
 	s.addWorkflows()
 	s.addExecutions()
 	s.addWorkspace()
+	s.addResources()
 	mux.HandleFunc("/", noRoute(mux))
 
 	public := http.NewServeMux()
@@ -127,7 +132,7 @@ func unmarshal(data []byte, target any) error {
 // assumeJSON forgives curl's default content type. No form can send our Authorization header.
 func assumeJSON(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if mediaType(r.Header.Get("Content-Type")) != wire.BundleType {
+		if kind := mediaType(r.Header.Get("Content-Type")); kind != wire.BundleType && (kind != formType || r.URL.Path != "/files") {
 			r.Header.Set("Content-Type", "application/json")
 		}
 		next.ServeHTTP(w, r)

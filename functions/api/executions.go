@@ -46,9 +46,9 @@ func (s server) addExecutions() {
 	})
 	route(s, huma.Operation{
 		OperationID: "get-step", Method: http.MethodGet, Path: "/executions/{run_id}/nodes/{node_id}/visits/{visit}",
-		Summary: "Get one step, with all of its output",
-	}, func(ctx context.Context, caller auth.Principal, in *stepRequest) (*reply[*runs.StepView], error) {
-		return ok(s.Runs.ViewStep(ctx, in.ref(caller), runs.StepID{Node: in.Node, Visit: in.Visit}))
+		Summary: "Get one step, with all of its output and its calls",
+	}, func(ctx context.Context, caller auth.Principal, in *stepRequest) (*reply[*runs.StepDetail], error) {
+		return ok(s.Runs.ViewStep(ctx, in.ref(caller), runs.StepID{Scope: in.Scope, Node: in.Node, Visit: in.Visit}))
 	})
 	route(s, huma.Operation{OperationID: "list-events", Method: http.MethodGet, Path: "/executions/{run_id}/events", Summary: "Read a run's events"}, s.events)
 	route(s, huma.Operation{
@@ -76,8 +76,9 @@ type getRunRequest struct {
 
 type stepRequest struct {
 	RunPath
-	Node  string `path:"node_id" maxLength:"200"`
-	Visit int    `path:"visit" minimum:"1"`
+	Node  string     `path:"node_id" maxLength:"200"`
+	Visit int        `path:"visit" minimum:"1"`
+	Scope runs.Scope `query:"scope" maxLength:"600" doc:"For a step inside a map or a subflow."`
 }
 
 type startRequest struct {
@@ -173,8 +174,8 @@ func (s server) resume(ctx context.Context, caller auth.Principal, in *resumeReq
 	if err != nil {
 		return nil, err
 	}
-	body := cmp.Or(in.Body, &wire.Resume{})
-	if err := s.Runs.Resume(ctx, in.ref(caller), runs.Override{USD: body.AddUSD, Steps: body.AddSteps, Actor: actor, Via: via}); err != nil {
+	override := runs.Override{Raise: *cmp.Or(in.Body, &wire.Resume{}), Actor: actor, Via: via, ByOwner: caller.Owner}
+	if err := s.Runs.Resume(ctx, in.ref(caller), override); err != nil {
 		return nil, err
 	}
 	return s.view(ctx, in.ref(caller), in.Waiting)

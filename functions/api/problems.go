@@ -26,6 +26,8 @@ var statusOf = map[string]int{
 	"already_decided": http.StatusConflict,
 	"withdrawn":       http.StatusConflict,
 	"run_ended":       http.StatusConflict,
+	"budget_exceeded": http.StatusPaymentRequired,
+	"file_too_large":  http.StatusRequestEntityTooLarge,
 }
 
 func newProblem(status int, code, detail string) *wire.Problem {

@@ -13,7 +13,6 @@ import (
 	"agentforge/shared/document"
 	"agentforge/shared/fault"
 	"agentforge/shared/finding"
-	"agentforge/shared/validate"
 	"agentforge/shared/versions"
 	"agentforge/shared/workflow"
 )
@@ -32,7 +31,7 @@ type VersionPath struct {
 // DefinitionHeaders say how a body that is a definition is to be read.
 type DefinitionHeaders struct {
 	ContentType string `header:"Content-Type" hidden:"true"`
-	Config      string `header:"Agentforge-Config" doc:"Owners of an embedded runtime only: the path of the workspace file, percent-encoded."`
+	ConfigHeader
 }
 
 func (h DefinitionHeaders) read(caller auth.Principal, body []byte) (source workflow.Source, configPath string, err error) {
@@ -111,12 +110,8 @@ func (s server) validate(ctx context.Context, caller auth.Principal, in *validat
 	if err != nil {
 		return nil, err
 	}
-	config, err := s.Versions.Registry.Config(ctx, caller.Workspace, configPath)
-	if err != nil {
-		return nil, err
-	}
-	_, findings := validate.Check(source, config)
-	return ok(wire.Findings{Findings: findings}, nil)
+	_, _, findings, err := s.Versions.Check(ctx, &versions.Draft{Workspace: caller.Workspace, ConfigPath: configPath, Source: source})
+	return ok(wire.Findings{Findings: findings}, err)
 }
 
 type pushRequest struct {

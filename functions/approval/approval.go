@@ -41,7 +41,9 @@ func show(ctx context.Context, s *step.Step, spec *nodes.Approval, incoming step
 	shown := map[string]any{}
 	if len(spec.Display.Show) == 0 {
 		for _, value := range incoming {
-			if s.Version.Node(value.Node).Type != nodes.InputType {
+			if value.Maker == nil {
+				shown[nodes.ItemRoot] = value.Output
+			} else if !value.IsFrom(nodes.InputType) {
 				shown["upstream."+value.Node+".output"] = value.Output
 			}
 		}

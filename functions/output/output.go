@@ -12,17 +12,9 @@ import (
 func New(env *step.Env) *step.Function { return step.NewFunction(env, handle) }
 
 func handle(ctx context.Context, s *step.Step, spec *nodes.Output) (step.Result, error) {
-	output, err := value(ctx, s, spec)
+	output, err := s.Map(ctx, "mapping", spec.Mapping)
 	if err != nil {
 		return step.Result{}, err
 	}
 	return step.Result{Output: output}, spec.OutputSchema.Require(output, "invalid_output", "the output")
-}
-
-func value(ctx context.Context, s *step.Step, spec *nodes.Output) (any, error) {
-	if spec.Mapping != nil {
-		return s.Map(ctx, spec.Mapping)
-	}
-	incoming, err := s.Incoming(ctx)
-	return incoming.Merged(), err
 }

@@ -15,6 +15,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 
+	"agentforge/shared/code/remote"
+	"agentforge/shared/invoke"
+	"agentforge/shared/invoke/awslambda"
 	"agentforge/shared/links"
 	"agentforge/shared/registry"
 	"agentforge/shared/runs"
@@ -24,6 +27,7 @@ import (
 	"agentforge/shared/step"
 	"agentforge/shared/store/bucket"
 	"agentforge/shared/store/dynamo"
+	"agentforge/shared/userfunction"
 	"agentforge/shared/versions"
 )
 
@@ -47,7 +51,8 @@ func (lambdas) Alive(string) bool { return true }
 func Connect(config aws.Config, setting func(name string) string) *Stack {
 	now := func() time.Time { return time.Now().UTC() }
 	table := dynamo.New(config, setting("AGENTFORGE_TABLE"))
-	s := &Stack{Registry: &registry.Registry{Table: table, Now: now}, Bucket: bucket.New(config, setting("AGENTFORGE_BUCKET")), config: config, setting: setting}
+	applied := &registry.Registry{Table: table, Now: now, OnLambda: true, HasLayer: setting("AGENTFORGE_TOOL_LAYERS") != ""}
+	s := &Stack{Registry: applied, Bucket: bucket.New(config, setting("AGENTFORGE_BUCKET")), config: config, setting: setting}
 	s.Runs = &runs.Service{
 		Table: table, Blobs: s.Bucket, Workers: lambdas{}, Now: now, OnFailed: logFailure,
 		Versions: &versions.Service{Table: table, Blobs: s.Bucket, Registry: s.Registry, Now: now},
@@ -103,6 +108,18 @@ func (s *Stack) Env() *step.Env { return &step.Env{Runs: s.Runs, Registry: s.Reg
 // CallingEnv is what a node that calls models or tools runs against.
 func (s *Stack) CallingEnv() *step.Env {
 	return &step.Env{Runs: s.Runs, Registry: s.Registry, Secrets: s.Secrets()}
+}
+
+// Lambdas calls other functions.
+func (s *Stack) Lambdas() invoke.Invoker { return awslambda.New(s.config) }
+
+// Function is the ARN of one of the stack's functions.
+func (s *Stack) Function(name string) string { return s.setting("AGENTFORGE_FUNCTION_PREFIX") + name }
+
+// UserFunctions runs users' code, Starlark in the code function.
+func (s *Stack) UserFunctions() userfunction.Caller {
+	lambdas := s.Lambdas()
+	return userfunction.Caller{Starlark: remote.Runner{Invoker: lambdas, Function: s.Function("code")}, Lambdas: lambdas}
 }
 
 // Start serves a handler, in any form that lambda.Start takes.

@@ -17,6 +17,9 @@ func handle(ctx context.Context, s *step.Step, spec *nodes.Router) (step.Result,
 	if spec.FansOut() {
 		return route(nodes.PortOut, "parallel_fanout takes every branch"), nil
 	}
+	if spec.Calls() == nodes.CallsModel {
+		return askModel(ctx, s, spec)
+	}
 	scope, err := s.Scope(ctx)
 	if err != nil {
 		return step.Result{}, err

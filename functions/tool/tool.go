@@ -5,23 +5,26 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/aws/aws-lambda-go/lambda"
+
 	"agentforge/shared/expr"
 	"agentforge/shared/fault"
 	"agentforge/shared/nodes"
 	"agentforge/shared/step"
 	"agentforge/shared/tools"
-	"agentforge/shared/tools/mcpclient"
+	"agentforge/shared/tools/connect"
 )
 
 // New returns the function.
-func New(env *step.Env, pool *mcpclient.Pool) *step.Function {
-	return step.NewFunction(env, func(ctx context.Context, s *step.Step, spec *nodes.Tool) (step.Result, error) {
-		output, err := call(ctx, tools.Box{Step: s, Pool: pool}, spec)
+func New(env *step.Env, servers *connect.Connector) lambda.Handler {
+	function := step.NewFunction(env, func(ctx context.Context, s *step.Step, spec *nodes.Tool) (step.Result, error) {
+		output, err := call(ctx, tools.Box{Step: s, Servers: servers}, spec)
 		if err != nil {
 			return step.Result{}, err
 		}
 		return step.Result{Output: output}, spec.OutputSchema.Require(output, "invalid_output", "the output")
 	})
+	return prober{function, env, servers}
 }
 
 func call(ctx context.Context, box tools.Box, spec *nodes.Tool) (any, error) {
@@ -30,6 +33,9 @@ func call(ctx context.Context, box tools.Box, spec *nodes.Tool) (any, error) {
 		return nil, err
 	}
 	arguments, err := argumentsOf(ctx, box, spec, scope)
+	if err == nil {
+		err = box.Step.Given(ctx, arguments)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -44,21 +50,12 @@ func call(ctx context.Context, box tools.Box, spec *nodes.Tool) (any, error) {
 		return result.Value(), nil
 	}
 	scope[nodes.ResultRoot] = result.Value()
-	output, err := spec.OutputMapping.Value(ctx, scope, nil)
-	return output, step.ExpressionFault("output_mapping", err)
+	return step.Fill(ctx, "output_mapping", spec.OutputMapping, scope)
 }
 
 func argumentsOf(ctx context.Context, box tools.Box, spec *nodes.Tool, scope expr.Scope) (map[string]any, error) {
-	if spec.InputMapping == nil {
-		return map[string]any{}, nil
+	if spec.Agentic != nil {
+		return inferArguments(ctx, box, spec, scope)
 	}
-	value, err := spec.InputMapping.Value(ctx, scope, box.Registered(spec.Tool).Language)
-	if err != nil {
-		return nil, step.ExpressionFault("input_mapping", err)
-	}
-	arguments, isObject := value.(map[string]any)
-	if !isObject {
-		return nil, fault.New(fault.Validation, tools.InvalidArguments, "input_mapping must give an object of arguments")
-	}
-	return arguments, nil
+	return box.Arguments(ctx, "input_mapping", spec.Tool, spec.InputMapping, scope)
 }

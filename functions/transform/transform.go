@@ -6,15 +6,21 @@ import (
 
 	"agentforge/shared/nodes"
 	"agentforge/shared/step"
+	"agentforge/shared/userfunction"
 )
 
 // New returns the function.
-func New(env *step.Env) *step.Function { return step.NewFunction(env, handle) }
-
-func handle(ctx context.Context, s *step.Step, spec *nodes.Transform) (step.Result, error) {
-	output, err := s.Map(ctx, spec.Mapping)
-	if err != nil {
-		return step.Result{}, err
-	}
-	return step.Result{Output: output}, spec.OutputSchema.Require(output, "invalid_output", "the output")
+func New(env *step.Env, functions userfunction.Caller) *step.Function {
+	return step.NewFunction(env, func(ctx context.Context, s *step.Step, spec *nodes.Transform) (step.Result, error) {
+		output, err := s.Map(ctx, "mapping", spec.Mapping)
+		if err == nil && spec.Function != nil {
+			if err = s.Given(ctx, output); err == nil {
+				output, err = functions.Call(ctx, s, "function", spec.Function, output)
+			}
+		}
+		if err != nil {
+			return step.Result{}, err
+		}
+		return step.Result{Output: output}, spec.OutputSchema.Require(output, "invalid_output", "the output")
+	})
 }

@@ -39,7 +39,7 @@ func (s Stack) SampleEvent(ctx context.Context, root, function string) ([]byte, 
 	if err != nil {
 		return nil, err
 	}
-	source := workflow.Source{Name: "workflow.yaml", Text: files["workflow.yaml"]}
+	source := workflow.Bundle("workflow.yaml", files["workflow.yaml"], os.DirFS(filepath.Join(root, "infra", "events")))
 	version, _, err := services.Runs.Versions.Push(ctx, versions.Draft{Workspace: auth.DefaultWorkspace, Name: "sample", Author: "sample", Source: source})
 	if err != nil {
 		return nil, err

@@ -25,8 +25,15 @@ import (
 // A field of type finding.Position receives the place of its struct.
 type Decoder struct {
 	finding.Report
-	// Load reads a file that the document names. It may be nil.
-	Load func(name string) (*Node, error)
+	// Files may be nil.
+	Files Files
+}
+
+// Files reads the files that a document names.
+type Files interface {
+	Document(name string) (*Node, error)
+	// Text also returns what findings call the file.
+	Text(name string) (file, text string, err error)
 }
 
 // Unmarshaler is a type that decodes itself.

@@ -102,7 +102,7 @@ func (n *Node) writeJSON(out *bytes.Buffer) {
 	case Bool, Number:
 		out.WriteString(n.Literal)
 	case String:
-		writeString(out, n.Text)
+		out.WriteString(jsonvalue.Quote(n.Text))
 	case List:
 		out.WriteByte('[')
 		for i, item := range n.Items {
@@ -118,17 +118,12 @@ func (n *Node) writeJSON(out *bytes.Buffer) {
 			if i > 0 {
 				out.WriteByte(',')
 			}
-			writeString(out, field.Key)
+			out.WriteString(jsonvalue.Quote(field.Key))
 			out.WriteByte(':')
 			field.Value.writeJSON(out)
 		}
 		out.WriteByte('}')
 	}
-}
-
-func writeString(out *bytes.Buffer, text string) {
-	quoted, _ := jsonvalue.Encode(text) // a string always encodes
-	out.Write(quoted)
 }
 
 // Overlay returns base with top laid over it: mappings are merged, null removes a key, and any other value replaces.

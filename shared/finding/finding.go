@@ -115,6 +115,11 @@ func (r Report) add(f Finding, at Position, rule, problem, fix string) {
 // Len is the number of findings so far.
 func (r Report) Len() int { return len(*r.list) }
 
+// Reported reports whether there is a finding at the position already.
+func (r Report) Reported(at Position) bool {
+	return slices.ContainsFunc(*r.list, func(f Finding) bool { return f.Position == at })
+}
+
 // HasErrors reports whether an error has been added.
 func (r Report) HasErrors() bool { return r.list.HasErrors() }
 

@@ -18,6 +18,8 @@ type Node struct {
 	JoinAll bool
 	// Instant nodes call nothing and wait for nobody, so running one late costs no time.
 	Instant bool
+	// Alone is set for a node that is a whole graph, which ends on any of its ports.
+	Alone bool
 
 	// Index is the node's place in file order.
 	Index   int
@@ -66,9 +68,9 @@ func (g *Graph) Connect(from, port, to string) {
 // Node returns the node with the given id, or nil.
 func (g *Graph) Node(id string) *Node { return g.byID[id] }
 
-// Wired reports whether any edge leaves the port.
+// Wired reports whether the node may end on the port.
 func (n *Node) Wired(port string) bool {
-	return slices.ContainsFunc(n.Out, func(e *Edge) bool { return e.Port == port })
+	return n.Alone || slices.ContainsFunc(n.Out, func(e *Edge) bool { return e.Port == port })
 }
 
 // Downstream returns start and every node that it reaches over the edges that follow accepts.

@@ -8,11 +8,11 @@ type Visit struct {
 	Skipped bool
 }
 
-// Trace reads a run's progress from its checkpoints, for people to look at;
+// Trace reads a run's progress from its checkpoints;
 // it runs nothing. portOf gives the port of a visit that is finished. The
 // result has the finished visits, the next visit of each branch that is not
-// at its end, and the skipped nodes.
-func Trace(plan Block, portOf func(node *Node, visit int) (port string, finished bool)) []Visit {
+// at its end, and the skipped nodes. The slots are those that a machine would have.
+func Trace(plan Block, portOf func(node *Node, visit int) (port string, finished bool)) ([]Visit, Slots) {
 	t := tracer{portOf: portOf, slots: Slots{}, seen: map[*Node]bool{}}
 	t.settle(plan)
 	ran := map[*Node]bool{}
@@ -25,7 +25,7 @@ func Trace(plan Block, portOf func(node *Node, visit int) (port string, finished
 			visits = append(visits, visit)
 		}
 	}
-	return visits
+	return visits, t.slots
 }
 
 type tracer struct {

@@ -54,6 +54,12 @@ func Text(value any) string {
 	return string(data)
 }
 
+// Quote is a text as JSON.
+func Quote(text string) string {
+	data, _ := Encode(text) // a string always encodes
+	return string(data)
+}
+
 // MapStrings returns a copy of value with every string and key passed through change.
 func MapStrings(value any, change func(string) string) any {
 	switch value := value.(type) {

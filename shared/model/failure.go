@@ -30,6 +30,8 @@ func (f Failure) Fault() *fault.Error {
 		code = "quota_exhausted"
 	case f.BadKey || status == http.StatusUnauthorized || status == http.StatusForbidden:
 		class, code = fault.Permission, "model_unauthorized"
+	case status == http.StatusNotFound:
+		code = "model_not_found"
 	case status == http.StatusTooManyRequests:
 		class, code = fault.Transient, fault.RateLimit
 	case status == http.StatusRequestTimeout:

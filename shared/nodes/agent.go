@@ -1,89 +1,132 @@
 package nodes
 
 import (
-	"fmt"
 	"slices"
 
 	"agentforge/shared/document"
 	"agentforge/shared/finding"
 	"agentforge/shared/schema"
-	"agentforge/shared/workspace"
 )
 
-// Agent asks a model, which may call tools before it answers.
-type Agent struct {
-	Model        Model     `json:"model" required:"name one, such as model: openai/gpt-4o-mini"`
-	SystemPrompt Template  `json:"system_prompt"`
-	Prompt       Template  `json:"prompt"`
-	Context      []string  `json:"context"`
-	Tools        []ToolRef `json:"tools"`
-	OutputSchema Schema    `json:"output_schema"`
-	// MaxIterations bounds the model's turns that call tools.
-	MaxIterations int `json:"max_iterations" min:"1" max:"1000"`
+// Acting is what agents and agent loops share: a model, what it is told, and its tools.
+type Acting struct {
+	Asking
+	SystemPrompt Template `json:"system_prompt"`
+	Context      Shared   `json:"context"`
+	// Attachments gives the ids of files.
+	Attachments *Mapping `json:"attachments"`
+	Tools       []Grant  `json:"tools"`
+	// MaxIterations bounds the model's turns.
+	MaxIterations int `json:"max_iterations" min:"1" max:"10000"`
 }
 
 // Ports implements Spec.
-func (*Agent) Ports() []string { return []string{PortOut, PortError} }
+func (*Acting) Ports() []string { return []string{PortOut, PortError} }
+
+// Calls implements Caller.
+func (*Acting) Calls() Calls { return CallsModel }
+
+func (a *Acting) uses() []Use {
+	uses := slices.Concat(a.SystemPrompt.uses(), a.Context.Value.uses(), a.Attachments.uses())
+	for _, grant := range a.Tools {
+		uses = append(uses, grant.uses()...)
+	}
+	return uses
+}
+
+func (a *Acting) check(c Check) {
+	a.Asking.check(c, "model")
+	for _, grant := range a.Tools {
+		grant.check(c)
+	}
+}
+
+// Decompose returns the grant of the planner's tool, or nil.
+func (a *Acting) Decompose() *Grant {
+	if i := slices.IndexFunc(a.Tools, Grant.IsDecompose); i >= 0 {
+		return &a.Tools[i]
+	}
+	return nil
+}
+
+// Shared is the context that a model sees: fields of the run's context, or a value of its own.
+type Shared struct {
+	Fields []string
+	Value  *Mapping
+}
+
+// UnmarshalNode reads a list of fields, or else a mapping or an expression.
+func (s *Shared) UnmarshalNode(d document.Decoder, key string, node *document.Node) {
+	if node.Kind == document.List {
+		d.Decode(key, node, &s.Fields)
+		return
+	}
+	if d.Decode(key, node, &s.Value); node.Kind != document.Map && len(s.Value.uses()) == 0 {
+		d.Error(node.At, "wrong_type", key+" is neither a list of fields nor an expression", "write a list, such as [user_id], or {{ ... }}")
+	}
+}
+
+// Agent asks a model, which may call tools before it answers.
+type Agent struct {
+	Acting
+	Prompt       Template `json:"prompt"`
+	OutputSchema Schema   `json:"output_schema"`
+}
 
 // Uses implements Spec.
-func (a *Agent) Uses() []Use { return slices.Concat(a.SystemPrompt.uses(), a.Prompt.uses()) }
+func (a *Agent) Uses() []Use { return slices.Concat(a.uses(), a.Prompt.uses()) }
 
 // Shape implements Spec.
 func (a *Agent) Shape() *schema.Shape {
-	if a.OutputSchema.At == (finding.Position{}) {
-		return schema.Object(map[string]*schema.Shape{"text": schema.Of("string")})
+	text := schema.Of("string")
+	switch {
+	case a.OutputSchema.At != finding.Position{}:
+		return a.OutputSchema.Shape().With("text", text)
+	case a.Decompose() != nil:
+		task := schema.Object(map[string]*schema.Shape{"title": text, "instructions": text})
+		return schema.Object(map[string]*schema.Shape{"text": text, "tasks": {Types: []string{"array"}, Items: task}})
 	}
-	return a.OutputSchema.Shape()
+	return schema.Object(map[string]*schema.Shape{"text": text})
 }
 
 // Check implements Checker.
 func (a *Agent) Check(c Check) {
-	a.Model.check(c)
-	for _, tool := range a.Tools {
-		tool.check(c)
-	}
+	a.check(c)
 	if !a.OutputSchema.Shape().MayBe("object") {
 		c.Error(a.OutputSchema.At, "invalid_schema", "an agent's output_schema must describe an object",
 			"make it type: object, with the value as one of its properties")
 	}
-}
-
-// Model is a model and how to call it.
-type Model struct {
-	At          finding.Position
-	Provider    string   `json:"provider" required:"add one, such as provider: openai"`
-	ID          string   `json:"model_id" required:"add one, such as model_id: gpt-4o-mini"`
-	Temperature *float64 `json:"temperature" max:"2"`
-	MaxTokens   int64    `json:"max_tokens" min:"1" max:"10000000"`
-}
-
-// UnmarshalNode reads provider/model, or the long form.
-func (m *Model) UnmarshalNode(d document.Decoder, key string, node *document.Node) {
-	if !node.IsScalar() {
-		d.Fields(key, node, m)
-	} else if provider, id, ok := workspace.SplitModel(node.Text); ok {
-		*m = Model{At: node.At, Provider: provider, ID: id}
-	} else {
-		d.Error(node.At, "invalid_value", fmt.Sprintf("the model %q has no provider", node.Text), "write provider/model, such as openai/gpt-4o-mini")
+	if planner := a.Decompose(); planner != nil && a.OutputSchema.Schema != nil {
+		c.Error(planner.At, "invalid_value", "an agent that decomposes answers with its tasks, so it has no output_schema", "remove one of the two")
 	}
 }
 
-func (m Model) String() string { return m.Provider + "/" + m.ID }
+// AgentLoop works towards a goal until it is done, or out of budget or turns.
+type AgentLoop struct {
+	Acting
+	Goal Template `json:"goal"`
+	// Messages gives the conversation before the goal.
+	Messages *Mapping `json:"messages"`
+}
 
-func (m Model) check(c Check) {
-	if m.Provider == "" || m.ID == "" {
-		return
+// Uses implements Spec.
+func (a *AgentLoop) Uses() []Use { return slices.Concat(a.uses(), a.Goal.uses(), a.Messages.uses()) }
+
+// Shape implements Spec.
+func (*AgentLoop) Shape() *schema.Shape {
+	return schema.Object(map[string]*schema.Shape{
+		"text": schema.Of("string"), "message": schema.Of("object"), "messages": schema.Of("array"), "usage": schema.Of("object"),
+		"leg_costs": schema.Of("array"), "stopped": schema.Of("string"), "iterations": schema.Of("integer"),
+	})
+}
+
+// Check implements Checker.
+func (a *AgentLoop) Check(c Check) {
+	a.check(c)
+	if planner := a.Decompose(); planner != nil {
+		c.Error(planner.At, "invalid_value", "only an agent can decompose", "make the planner type: agent")
 	}
-	if providers := c.Catalogue.ProviderNames(); !slices.Contains(providers, m.Provider) {
-		c.Block(m.At, "unknown_provider", fmt.Sprintf("the provider %q is not under providers in %s", m.Provider, workspace.FileName),
-			finding.Suggest(m.Provider, providers))
-	}
-	if _, priced := c.Catalogue.Rates(m.String()); !priced {
-		fix := "give its price under models in " + workspace.FileName
-		if c.Capped {
-			c.Block(m.At, "unpriced_model", fmt.Sprintf("%s has no price, so it cannot run under max_cost_usd", m), fix)
-		} else {
-			c.Warn(m.At, "unpriced_model", fmt.Sprintf("%s has no price, so its cost will not be counted", m), fix)
-		}
+	if !a.Messages.shape().MayBe("array") {
+		c.Error(a.Messages.source.At, "wrong_type", "messages is not a list", "list them, each with a role and a content")
 	}
 }

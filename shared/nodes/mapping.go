@@ -109,10 +109,10 @@ func (m *Mapping) eachTemplate(languages Languages, language escape.Language, vi
 	}
 }
 
-func (m *Mapping) uses(extra string) []Use {
+func (m *Mapping) uses() []Use {
 	var uses []Use
 	m.eachTemplate(nil, escape.None, func(template Template, _ escape.Language) {
-		uses = append(uses, Use{At: template.At, Refs: template.Refs(), Extra: extra})
+		uses = append(uses, template.uses()...)
 	})
 	return uses
 }
@@ -134,9 +134,9 @@ func (m *Mapping) shape() *schema.Shape {
 	return schema.Object(fields)
 }
 
-// checkAgainst reports where the mapping cannot give what its node promises.
-func (m *Mapping) checkAgainst(promised Schema, c Check) {
-	for _, conflict := range m.shape().Conflicts(promised.Shape()) {
-		c.Error(m.source.At, "schema_mismatch", "the mapping does not fit output_schema: "+conflict, "change one of the two")
+// checkAgainst reports where the mapping cannot give what a schema wants; what names the schema.
+func (m *Mapping) checkAgainst(wanted Schema, what string, c Check) {
+	for _, conflict := range m.shape().Conflicts(wanted.Shape()) {
+		c.Error(m.source.At, "schema_mismatch", fmt.Sprintf("the mapping does not fit %s: %s", what, conflict), "change one of the two")
 	}
 }

@@ -3,10 +3,12 @@
 package nodes
 
 import (
+	"cmp"
 	"slices"
 
 	"agentforge/shared/expr"
 	"agentforge/shared/finding"
+	"agentforge/shared/money"
 	"agentforge/shared/schema"
 	"agentforge/shared/workspace"
 )
@@ -17,18 +19,21 @@ const (
 	PortError = "error"
 )
 
-// Type is a kind of node. Its name is also the name of its function.
+// Type is a kind of node.
 type Type struct {
 	Name    string
 	Aliases []string
 	New     func() Spec
-	// CallsOut is set if it calls a model or a tool, and so needs a timeout and a claim.
-	CallsOut bool
+	// function is the name of its Lambda, where its own is no name for a Go package.
+	function string
 	// Gate is set if it holds back what comes in until it has been judged.
 	Gate bool
 	// PassesThrough is set if the nodes after it get what came in, not its output.
 	PassesThrough bool
 }
+
+// Function is the name of the type's Lambda, and of its folder.
+func (t *Type) Function() string { return cmp.Or(t.function, t.Name) }
 
 // The node types.
 var (
@@ -37,13 +42,19 @@ var (
 	TransformType = &Type{Name: "transform", New: newSpec[Transform]}
 	RetryType     = &Type{Name: "retry", New: newSpec[Retry], PassesThrough: true}
 	RouterType    = &Type{Name: "router", Aliases: []string{"decision"}, New: newSpec[Router], PassesThrough: true}
-	AgentType     = &Type{Name: "agent", New: newSpec[Agent], CallsOut: true}
-	ToolType      = &Type{Name: "tool", Aliases: []string{"action"}, New: newSpec[Tool], CallsOut: true}
+	AgentType     = &Type{Name: "agent", New: newSpec[Agent]}
+	AgentLoopType = &Type{Name: "agent_loop", New: newSpec[AgentLoop], function: "agentloop"}
+	ToolType      = &Type{Name: "tool", Aliases: []string{"action"}, New: newSpec[Tool]}
+	EvaluatorType = &Type{Name: "evaluator", New: newSpec[Evaluator], Gate: true, PassesThrough: true}
+	MapType       = &Type{Name: "map", New: newSpec[Map], function: "mapper"}
+	SubflowType   = &Type{Name: "subflow", New: newSpec[Subflow]}
 	ApprovalType  = &Type{
 		Name: "approval", Aliases: []string{"hitl", "human_approval"}, New: newSpec[Approval], Gate: true, PassesThrough: true,
 	}
 
-	Types = []*Type{InputType, OutputType, TransformType, RetryType, RouterType, AgentType, ToolType, ApprovalType}
+	Types = []*Type{
+		InputType, OutputType, TransformType, RetryType, RouterType, AgentType, AgentLoopType, ToolType, EvaluatorType, ApprovalType, MapType, SubflowType,
+	}
 )
 
 func newSpec[T any, P interface {
@@ -73,6 +84,22 @@ type Spec interface {
 	Shape() *schema.Shape
 }
 
+// Calls says what a node calls. One that calls anything needs a timeout and a claim.
+type Calls int
+
+// What a node may call.
+const (
+	CallsNothing Calls = iota
+	// CallsOut is a tool or a user's code.
+	CallsOut
+	CallsModel
+)
+
+// Caller is a Spec that may call something.
+type Caller interface {
+	Calls() Calls
+}
+
 // Checker is a Spec whose settings depend on one another or on the workspace.
 type Checker interface {
 	Check(Check)
@@ -81,9 +108,11 @@ type Checker interface {
 // Check is what a Checker is handed.
 type Check struct {
 	finding.Report
-	At        finding.Position
+	At finding.Position
+	// Name words the node, as in "agent node classify".
+	Name      string
 	Catalogue *workspace.Config
-	// Capped is set if the run has a limit in dollars.
+	// Capped is set if a limit in dollars applies to the node.
 	Capped bool
 }
 
@@ -91,8 +120,15 @@ type Check struct {
 type Use struct {
 	At   finding.Position
 	Refs []expr.Ref
-	// Extra is a root that exists only here, such as a tool's result.
-	Extra string
+	// Extra lists the roots that exist only here, such as a tool's result.
+	Extra []string
+}
+
+func withRoot(root string, uses []Use) []Use {
+	for i := range uses {
+		uses[i].Extra = append(uses[i].Extra, root)
+	}
+	return uses
 }
 
 // Common is the settings that every node has.
@@ -104,7 +140,12 @@ type Common struct {
 	// InputSchema is what each value that comes in must fit.
 	InputSchema Schema `json:"input_schema"`
 	workspace.Defaults
-	Permissions []string `json:"permissions" inert:"no audit applies it"`
+	// MaxRetries goes with on_fail: retry_upstream.
+	MaxRetries *int `json:"max_retries" max:"10000"`
+	// MaxCost bounds all of the node's visits together, with all that they run.
+	MaxCost     *money.USD `json:"max_cost_usd"`
+	OnExhausted string     `json:"on_exhausted" enum:"pause,fail"`
+	Permissions []string   `json:"permissions" inert:"no audit applies it"`
 }
 
 // ErrorShape is the field "error" in the output of a node that ends on its error port.

@@ -12,10 +12,10 @@ type Output struct {
 func (*Output) Ports() []string { return nil }
 
 // Uses implements Spec.
-func (o *Output) Uses() []Use { return o.Mapping.uses("") }
+func (o *Output) Uses() []Use { return o.Mapping.uses() }
 
 // Shape implements Spec.
 func (o *Output) Shape() *schema.Shape { return o.Mapping.shape() }
 
 // Check implements Checker.
-func (o *Output) Check(c Check) { o.Mapping.checkAgainst(o.OutputSchema, c) }
+func (o *Output) Check(c Check) { o.Mapping.checkAgainst(o.OutputSchema, "output_schema", c) }

@@ -12,8 +12,12 @@ import (
 
 // Router chooses the branch that a run takes, or takes them all.
 type Router struct {
-	Mode       string  `json:"routing_mode" enum:"conditional,parallel_fanout"`
+	Mode       string  `json:"routing_mode" enum:"conditional,llm_based,parallel_fanout"`
 	Conditions []Route `json:"conditions"`
+
+	Asking
+	SystemPrompt Template `json:"system_prompt"`
+	Prompt       Template `json:"prompt"`
 }
 
 // Route is one branch. Its name is its port.
@@ -27,6 +31,14 @@ type Route struct {
 
 // FansOut reports whether the router takes every branch.
 func (r *Router) FansOut() bool { return r.Mode == "parallel_fanout" }
+
+// Calls implements Caller.
+func (r *Router) Calls() Calls {
+	if r.Mode == "llm_based" {
+		return CallsModel
+	}
+	return CallsNothing
+}
 
 // Ports implements Spec.
 func (r *Router) Ports() []string {
@@ -50,11 +62,9 @@ func (r *Router) PortFor(name string) string {
 
 // Uses implements Spec.
 func (r *Router) Uses() []Use {
-	var uses []Use
+	uses := slices.Concat(r.SystemPrompt.uses(), r.Prompt.uses())
 	for _, route := range r.Conditions {
-		if route.Expression.Condition != nil {
-			uses = append(uses, Use{At: route.Expression.At, Refs: route.Expression.Refs()})
-		}
+		uses = append(uses, route.Expression.uses()...)
 	}
 	return uses
 }
@@ -69,12 +79,21 @@ func (r *Router) Check(c Check) {
 	if len(r.Conditions) == 0 && !r.FansOut() {
 		c.Error(c.At, "missing_setting", "the router has no conditions", "list them, each with a name and an expression")
 	}
+	if r.Calls() == CallsModel {
+		r.check(c, "model")
+	} else {
+		r.checkUnused(c, "set routing_mode: llm_based, or remove it")
+	}
 	ports, always := portNames{PortError: true}, ""
 	for _, route := range r.Conditions {
 		ports.add(route.Name, route.At, c)
 		written := route.Expression.At != finding.Position{}
 		isTrue := route.Expression.Condition != nil && strings.EqualFold(route.Expression.String(), "true")
 		switch {
+		case r.Calls() == CallsModel:
+			if written && !isTrue {
+				c.Warn(route.Expression.At, "no_effect", "an llm_based router evaluates no expression", "say in a description when the branch is right")
+			}
 		case r.FansOut():
 			if written && !isTrue {
 				c.Warn(route.Expression.At, "no_effect", "a parallel_fanout router takes every branch, whatever its expression", "remove it")

@@ -47,6 +47,13 @@ func (c *Condition) UnmarshalNode(d document.Decoder, key string, node *document
 	}
 }
 
+func (c Condition) uses() []Use {
+	if c.Condition == nil {
+		return nil
+	}
+	return []Use{{At: c.At, Refs: c.Refs()}}
+}
+
 func reportExpression(report finding.Report, at finding.Position, rule string, problem *expr.Error) {
 	if problem != nil {
 		report.Error(at, rule, problem.Problem, problem.Fix)
@@ -62,8 +69,8 @@ type Schema struct {
 // UnmarshalNode implements document.Unmarshaler.
 func (s *Schema) UnmarshalNode(d document.Decoder, key string, node *document.Node) {
 	s.At = node.At
-	if node.Kind == document.String && d.Load != nil {
-		loaded, err := d.Load(node.Text)
+	if node.Kind == document.String && d.Files != nil {
+		loaded, err := d.Files.Document(node.Text)
 		if err != nil {
 			d.Error(node.At, "missing_file", fmt.Sprintf("%s names the file %q: %v", key, node.Text, err),
 				"put the file beside the workflow, or write the schema in place")

@@ -24,6 +24,8 @@ const maxBytes = 256 << 10
 type Registry struct {
 	Table store.Table
 	Now   func() time.Time
+	// OnLambda and HasLayer say where tools will run.
+	OnLambda, HasLayer bool
 }
 
 type record struct {
@@ -58,6 +60,7 @@ func (r *Registry) Config(ctx context.Context, name, _ string) (*workspace.Confi
 	if config == nil {
 		config = &workspace.Config{}
 	}
+	config.OnLambda, config.HasLayer = r.OnLambda, r.HasLayer
 	return config, err
 }
 

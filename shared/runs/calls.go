@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"agentforge/shared/budget"
 	"agentforge/shared/fault"
-	"agentforge/shared/money"
 	"agentforge/shared/store"
 )
 
@@ -27,6 +27,14 @@ const (
 	CallCut CallState = "cut"
 )
 
+// What a call can be of.
+const (
+	KindModel     = "model"
+	KindTool      = "tool"
+	KindFunction  = "function"
+	KindDiscovery = "discovery"
+)
+
 // CallID names one attempt at a call of a step.
 type CallID struct {
 	Step    StepID `json:"step"`
@@ -39,6 +47,8 @@ func (id CallID) String() string { return fmt.Sprintf("%s.%s.%d", id.Step, id.Na
 // Call is an entry of a step's journal: first the intent, then what came of it.
 type Call struct {
 	CallID
+	// Seq is that of the call's first event, which orders a step's calls.
+	Seq       int          `json:"seq"`
 	Kind      string       `json:"kind"`
 	Target    string       `json:"target"`
 	State     CallState    `json:"state"`
@@ -47,6 +57,10 @@ type Call struct {
 	Result    store.Value  `json:"result,omitzero"`
 	Error     *fault.Error `json:"error,omitempty"`
 	Usage     Usage        `json:"usage,omitzero"`
+	Access
+	// Stamp is the run's freshness when the call began. Cached is set if an earlier read answered it.
+	Stamp  string `json:"stamp,omitempty"`
+	Cached bool   `json:"cached,omitempty"`
 	// Unmetered is set if the call may have cost money and we never learnt how much.
 	Unmetered bool `json:"unmetered,omitempty"`
 	// Recorded is set once the invocation that made the call has said what came of it.
@@ -57,23 +71,47 @@ type Call struct {
 	NotBefore time.Time `json:"not_before,omitzero"`
 }
 
+// Access says what a call does to a tool server.
+type Access struct {
+	Server string `json:"server,omitempty"`
+	// Writes is set if the call may change something, so that it is never abandoned half way.
+	Writes bool `json:"writes,omitempty"`
+	// CacheKey is the same for identical reads, and empty if the result must not be reused.
+	CacheKey string `json:"cache_key,omitempty"`
+}
+
 // Call returns an entry of the journal, or nil.
 func (h *Handle) Call(ctx context.Context, id CallID) (*Call, error) {
 	return store.Read[Call](ctx, h.session, h.key(callPrefix+id.String()))
 }
 
 func (call *Call) eventData() Data {
-	return Data{"visit": call.Step.Visit, "call": call.Name, "attempt": call.Attempt, "kind": call.Kind, "target": call.Target}
+	return Data{"call": call.Name, "attempt": call.Attempt, "kind": call.Kind, "target": call.Target}
+}
+
+func (call *Call) outcomeData() Data {
+	data := call.eventData()
+	data["state"], data["usage"], data["duration_ms"] = call.State, call.Usage, call.EndedAt.Sub(call.StartedAt).Milliseconds()
+	if call.Error != nil {
+		data["error"] = call.Error
+	}
+	if call.Cached {
+		data["cached"] = true
+	}
+	return data
 }
 
 // Intend writes a call into the journal before it is made, and holds the most that it can cost.
-func (c *Change) Intend(call *Call, hold money.USD) {
-	if c.Budget.Holds == nil {
-		c.Budget.Holds = map[string]money.USD{}
+func (c *Change) Intend(call *Call, hold budget.Hold) {
+	if call.Writes {
+		c.Freshness.countWrite(call.Server)
+	} else if call.CacheKey != "" {
+		call.Stamp = c.Freshness.stamp(call.Server)
 	}
-	call.StartedAt, c.Budget.Holds[call.String()] = c.Now, hold
+	c.Budget.Hold(call.String(), hold)
+	c.Emit(CallStarted, call.Step, call.eventData())
+	call.StartedAt, call.Seq = c.Now, c.LastEvent
 	c.tx.Put(c.key(callPrefix+call.String()), call)
-	c.Emit(CallStarted, call.Step.Node, call.eventData())
 }
 
 // UpdateCall changes a call and its step, whatever state the run is in: what
@@ -103,25 +141,16 @@ func (h *Handle) Settle(ctx context.Context, call *Call) error {
 		return nil
 	}
 	return h.Update(ctx, func(c *Change) error {
-		hold, held := c.Budget.Holds[call.String()]
-		if !held {
+		if _, held := c.Budget.Holds[call.String()]; !held {
 			return nil
 		}
-		delete(c.Budget.Holds, call.String())
-		if c.Usage.Add(call.Usage); call.Unmetered {
-			c.Budget.Forfeited += hold
-		}
-		if call.State == CallDone {
+		c.Budget.Settle(call.String(), budget.Amount{USD: call.Usage.Cost, Tokens: call.Usage.InputTokens + call.Usage.OutputTokens}, call.Unmetered)
+		c.Usage.Add(call.Usage)
+		if c.noteEnd(call); call.State == CallDone {
 			c.Stalls = 0
 		}
-		data := call.eventData()
-		data["state"], data["usage"], data["duration_ms"] = call.State, call.Usage, call.EndedAt.Sub(call.StartedAt).Milliseconds()
-		if call.Error != nil {
-			data["error"] = call.Error
-		}
-		// The last event of a run stays its last.
-		if c.touched = true; !c.Status.Ended() {
-			c.Emit(CallFinished, call.Step.Node, data)
+		if c.touched = true; !c.final {
+			c.Emit(CallFinished, call.Step, call.outcomeData())
 		}
 		return nil
 	})

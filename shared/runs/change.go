@@ -3,10 +3,10 @@ package runs
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"agentforge/shared/fault"
-	"agentforge/shared/graph"
 	"agentforge/shared/store"
 )
 
@@ -21,8 +21,17 @@ type Change struct {
 	saved  []*Step
 	// touched asks for the run's record to be written even if nothing else is.
 	touched bool
-	// resumedBy goes into the event, if this change lets the run go on.
-	resumedBy Event
+	months  map[store.Key]*openMonth
+	// announce is the event of a change of status, which comes after the change's others.
+	announce, resumedBy announcement
+	// final is set if the run had ended before, so that its last event stays its last.
+	final bool
+}
+
+type announcement struct {
+	kind string
+	step StepID
+	data Data
 }
 
 // Update applies change as store.Session.Update does: it may be run more than once.
@@ -37,15 +46,22 @@ func (h *Handle) Update(ctx context.Context, change func(*Change) error) error {
 		if err != nil {
 			return err
 		}
-		c, before := &Change{Run: run, Now: h.service.Now(), handle: h, tx: tx}, run.Status
+		before, workers := run.Status, h.service.Workers
+		c := &Change{Run: run, Now: h.service.Now(), handle: h, tx: tx, months: map[store.Key]*openMonth{}, final: before.Ended()}
+		c.Budget.Advance(c.Now, before == Running && workers.Alive(run.Worker))
 		if err := change(c); err != nil {
 			return err
 		}
-		if wrote = c.touched || !tx.Empty() || len(c.saved) > 0; !wrote {
+		if wrote = c.touched || !tx.Empty() || len(c.saved) > 0 || c.Status != before; !wrote {
 			return nil
 		}
 		if err := c.deriveStatus(ctx); err != nil {
 			return err
+		}
+		if !c.Status.Active() {
+			if err := c.returnSlices(ctx); err != nil {
+				return err
+			}
 		}
 		c.commit(before)
 		if failed = nil; c.Status == Failed && before != Failed {
@@ -73,6 +89,14 @@ func (c *Change) commit(before Status) {
 	for _, step := range c.saved {
 		c.tx.Put(c.key(stepPrefix+step.String()), step)
 	}
+	for key, month := range c.months {
+		if month.changed {
+			c.tx.Put(key, month.Month)
+		}
+	}
+	if c.announce.kind != "" {
+		c.Emit(c.announce.kind, c.announce.step, c.announce.data)
+	}
 	c.tx.Put(c.key(runSort), c.Run)
 	if c.Status != before {
 		c.index(before)
@@ -82,7 +106,8 @@ func (c *Change) commit(before Status) {
 // Complete ends the run with its output.
 func (c *Change) Complete(output store.Value) {
 	c.Status, c.Output, c.EndedAt = Completed, output, c.Now
-	c.Emit(ExecutionCompleted, "", Data{"usage": c.Usage})
+	c.Budget.Abandon("")
+	c.announce = announcement{ExecutionCompleted, StepID{}, Data{"usage": c.Usage}}
 }
 
 // Fail ends the run. That cancels its other steps and withdraws their waits, since all of them need an open run.
@@ -92,7 +117,22 @@ func (c *Change) Fail(failure *fault.Error) {
 		data["withdrawn"] = c.Waiting
 	}
 	c.Status, c.Error, c.EndedAt, c.Waiting = Failed, failure, c.Now, nil
-	c.Emit(ExecutionFailed, failure.Node, data)
+	c.Budget.Abandon("")
+	c.announce = announcement{ExecutionFailed, StepID{Node: failure.Node}, data}
+}
+
+// Abort fails a map or a subflow for one of its items. That stops the others, and withdraws their waits, which it returns.
+func (c *Change) Abort(step *Step, failure *fault.Error) (withdrawn []WaitHead) {
+	step.Error = failure
+	c.Save(step)
+	c.Waiting = slices.DeleteFunc(c.Waiting, func(wait WaitHead) bool {
+		inside := strings.HasPrefix(wait.ID, step.Prefix())
+		if inside {
+			withdrawn = append(withdrawn, wait)
+		}
+		return inside
+	})
+	return withdrawn
 }
 
 // deriveStatus moves the run between running and waiting.
@@ -112,44 +152,10 @@ func (c *Change) deriveStatus(ctx context.Context) error {
 	}
 	switch {
 	case status != c.Status && blocked:
-		c.Emit(ExecutionPaused, c.Waiting[0].Node, Data{"status": status, "waiting": c.Waiting})
+		c.announce = announcement{ExecutionPaused, c.Waiting[0].StepID, Data{"status": status, "waiting": c.Waiting}}
 	case status != c.Status:
-		c.Emit(ExecutionResumed, c.resumedBy.Node, c.resumedBy.Data)
+		c.announce = announcement{ExecutionResumed, c.resumedBy.step, c.resumedBy.data}
 	}
 	c.Status = status
 	return nil
-}
-
-// blocked reports whether every branch that is not at its end waits for a person.
-func (c *Change) blocked(ctx context.Context) (bool, error) {
-	goesOn := func(step *Step) bool { return step.Status == StepRunning || step.Status == StepReady }
-	if len(c.Waiting) == 0 || slices.ContainsFunc(c.saved, goesOn) {
-		return false, nil
-	}
-	version, err := c.handle.service.Versions.Load(ctx, c.Workspace, c.Workflow, c.Version)
-	if err != nil {
-		return false, err
-	}
-	steps, err := c.handle.steps(ctx)
-	if err != nil {
-		return false, err
-	}
-	for _, step := range c.saved {
-		steps[step.StepID] = step
-	}
-	return !slices.ContainsFunc(trace(version.Plan, steps), func(visit graph.Visit) bool {
-		step := steps[StepID{visit.Node.ID, visit.Number}]
-		return !visit.Skipped && (step == nil || goesOn(step))
-	}), nil
-}
-
-func trace(plan graph.Block, steps map[StepID]*Step) []graph.Visit {
-	return graph.Trace(plan, func(node *graph.Node, visit int) (string, bool) {
-		step := steps[StepID{node.ID, visit}]
-		if !step.Finished() {
-			return "", false
-		}
-		// A port that is not wired ends the run there; what follows was not skipped.
-		return step.Port, step.Port == "" || node.Wired(step.Port)
-	})
 }

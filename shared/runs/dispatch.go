@@ -43,9 +43,9 @@ func (s *Service) Dispatch(ctx context.Context, message Dispatch) error {
 		}
 		switch {
 		case c.Epoch == 0:
-			c.Emit(ExecutionStarted, "", nil)
+			c.Emit(ExecutionStarted, StepID{}, nil)
 		case message.Died || message.Failure != "":
-			c.Emit(ExecutionRecovered, "", Data{"epoch": c.Epoch + 1, "failure": message.Failure})
+			c.Emit(ExecutionRecovered, StepID{}, Data{"epoch": c.Epoch + 1, "failure": message.Failure})
 		}
 		c.Epoch, c.EpochAt, c.Machine, c.Worker = c.Epoch+1, c.Now, machine, s.Workers.Self()
 		c.Status, c.touched = Running, true
@@ -78,7 +78,7 @@ func (s *Service) Revive(ctx context.Context, ref Ref) error {
 	if !execution.Alive {
 		return s.Queue.Enqueue(ctx, Dispatch{Ref: ref, After: run.Epoch, Died: run.Epoch > 0, Failure: execution.Failure})
 	}
-	steps, err := h.steps(ctx)
+	steps, err := h.Steps(ctx, "")
 	for _, step := range steps {
 		if step.Status == StepReady && step.Token != "" && step.TokenEpoch == run.Epoch {
 			// A closed token means that the answer did arrive.

@@ -26,6 +26,7 @@ const (
 	CallStarted        = "call_started"
 	CallFinished       = "call_finished"
 	LimitRaised        = "limit_raised"
+	BudgetAlert        = "budget_alert"
 )
 
 // Data is the details of an event. It holds no value of the run, so it stays small.
@@ -33,22 +34,26 @@ type Data map[string]any
 
 // Event is something that happened in a run.
 type Event struct {
-	Seq  int       `json:"seq"`
-	Type string    `json:"type"`
-	Node string    `json:"node"`
-	At   time.Time `json:"at"`
-	Data Data      `json:"data"`
+	Seq   int       `json:"seq"`
+	Type  string    `json:"type"`
+	Node  string    `json:"node"`
+	Scope Scope     `json:"scope,omitempty"`
+	At    time.Time `json:"at"`
+	Data  Data      `json:"data"`
 }
 
 func eventSort(seq int) string { return fmt.Sprintf("%s%010d", eventPrefix, seq) }
 
-// Emit writes an event with the change that it reports.
-func (c *Change) Emit(kind, node string, data Data) {
+// Emit writes an event with the change that it reports. The step is empty if it is about the whole run.
+func (c *Change) Emit(kind string, step StepID, data Data) {
 	if data == nil {
 		data = Data{}
 	}
+	if step.Visit > 0 {
+		data["visit"] = step.Visit
+	}
 	c.LastEvent++
-	c.tx.Overwrite(c.key(eventSort(c.LastEvent)), Event{c.LastEvent, kind, node, c.Now, data})
+	c.tx.Overwrite(c.key(eventSort(c.LastEvent)), Event{c.LastEvent, kind, step.Node, step.Scope, c.Now, data})
 }
 
 // Events returns up to limit events after seq, and whether there are more. If

@@ -53,13 +53,14 @@ func (h *Handle) Step(ctx context.Context, id StepID) (*Step, error) {
 	return store.Read[Step](ctx, h.session, h.key(stepPrefix+id.String()))
 }
 
-func (h *Handle) steps(ctx context.Context) (map[StepID]*Step, error) {
-	list, _, err := store.List[Step](ctx, h.service.Table, store.Query{Partition: h.key("").Partition, Prefix: stepPrefix})
-	steps := make(map[StepID]*Step, len(list))
-	for _, step := range list {
-		steps[step.StepID] = step
+// Aborted reports whether one of the frames' maps or subflows has failed.
+func (h *Handle) Aborted(ctx context.Context, frames []Frame) (bool, error) {
+	for _, frame := range frames {
+		if step, err := h.Step(ctx, frame.Step); err != nil || step == nil || step.Error != nil {
+			return true, err
+		}
 	}
-	return steps, err
+	return false, nil
 }
 
 // UpdateStep changes a step and nothing else, whatever state the run is in. Change reports whether it changed it.

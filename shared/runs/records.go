@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"agentforge/shared/budget"
 	"agentforge/shared/fault"
 	"agentforge/shared/money"
 	"agentforge/shared/store"
@@ -48,6 +49,7 @@ const (
 	callPrefix  = "call#"
 	waitPrefix  = "wait#"
 	eventPrefix = "event#"
+	readPrefix  = "read#"
 )
 
 // Run is a run's own record. Every step rewrites it, so it holds nothing large.
@@ -73,9 +75,10 @@ type Run struct {
 	Stalls    int `json:"stalls,omitempty"`
 	LastEvent int `json:"last_event"`
 
-	Usage   Usage      `json:"usage"`
-	Budget  Budget     `json:"budget,omitzero"`
-	Waiting []WaitHead `json:"waiting,omitempty"`
+	Usage     Usage         `json:"usage"`
+	Budget    budget.Ledger `json:"budget,omitzero"`
+	Freshness Freshness     `json:"freshness,omitzero"`
+	Waiting   []WaitHead    `json:"waiting,omitempty"`
 }
 
 // ExecutionName names the run's latest execution.
@@ -95,16 +98,20 @@ type Request struct {
 
 // Usage is what models were paid for.
 type Usage struct {
-	InputTokens  int64     `json:"input_tokens"`
-	OutputTokens int64     `json:"output_tokens"`
-	Cost         money.USD `json:"cost_usd"`
-	Unpriced     bool      `json:"unpriced,omitempty" doc:"A model had no price or reported no tokens, so cost_usd leaves it out."`
+	InputTokens       int64     `json:"input_tokens"`
+	OutputTokens      int64     `json:"output_tokens"`
+	CachedInputTokens int64     `json:"cached_input_tokens,omitempty" doc:"A part of input_tokens."`
+	ReasoningTokens   int64     `json:"reasoning_tokens,omitempty" doc:"A part of output_tokens."`
+	Cost              money.USD `json:"cost_usd"`
+	Unpriced          bool      `json:"unpriced,omitempty" doc:"A model had no price or reported no tokens, so cost_usd leaves it out."`
 }
 
 // Add adds other to u.
 func (u *Usage) Add(other Usage) {
 	u.InputTokens += other.InputTokens
 	u.OutputTokens += other.OutputTokens
+	u.CachedInputTokens += other.CachedInputTokens
+	u.ReasoningTokens += other.ReasoningTokens
 	u.Cost += other.Cost
 	u.Unpriced = u.Unpriced || other.Unpriced
 }
@@ -123,20 +130,14 @@ const (
 	StepCancelled StepStatus = "cancelled"
 )
 
-// StepID names one visit of a node. It comes from execution state, so a duplicate delivery has the same one.
-type StepID struct {
-	Node  string `json:"node"`
-	Visit int    `json:"visit"`
-}
-
-func (id StepID) String() string { return fmt.Sprintf("%s.%d", id.Node, id.Visit) }
-
 // Step is a step's checkpoint.
 type Step struct {
 	StepID
-	Status    StepStatus   `json:"status"`
-	Port      string       `json:"port,omitempty"`
-	Output    store.Value  `json:"output,omitzero"`
+	Status StepStatus  `json:"status"`
+	Port   string      `json:"port,omitempty"`
+	Input  store.Value `json:"input,omitzero"`
+	Output store.Value `json:"output,omitzero"`
+	// Error is set on a map or a subflow as soon as an item has failed it, which stops the others.
 	Error     *fault.Error `json:"error,omitempty"`
 	Usage     Usage        `json:"usage,omitzero"`
 	StartedAt time.Time    `json:"started_at,omitzero"`
@@ -151,10 +152,28 @@ type Step struct {
 	SentBack []StepID `json:"sent_back,omitempty"`
 	Gates    []StepID `json:"gates,omitempty"`
 
+	// Items is set once a map or a subflow has handed out its items.
+	Items *Items `json:"items,omitempty"`
+
 	Claim Claim `json:"claim,omitzero"`
 	// Token wakes the execution of TokenEpoch. It never leaves the store.
 	Token      string `json:"token,omitempty"`
 	TokenEpoch int    `json:"token_epoch,omitempty"`
+}
+
+// Items is what a map or a subflow runs its nodes for.
+type Items struct {
+	Count int `json:"count"`
+	// Pages holds the values as lists, so that an item reads little more than its own.
+	Pages []Page `json:"pages,omitempty"`
+	// Reads is the visits before a map that its node's expressions name.
+	Reads []StepID `json:"reads,omitempty"`
+}
+
+// Page is the items from First on.
+type Page struct {
+	First  int         `json:"first"`
+	Values store.Value `json:"values"`
 }
 
 // Finished reports whether the step has a port, or is an output that ran. One that failed the run has neither.

@@ -89,18 +89,21 @@ func (h *Handle) explainNoWait(ctx context.Context, answer Answer) error {
 	if err != nil {
 		return err
 	}
-	if version.Node(answer.Node) == nil {
-		return fault.New(fault.Validation, "not_found", "the workflow has no node %q; %s", answer.Node, finding.Suggest(answer.Node, version.NodeIDs()))
+	if ids := version.AllIDs(); !slices.Contains(ids, answer.Node) {
+		return fault.New(fault.Validation, "not_found", "the workflow has no node %q; %s", answer.Node, finding.Suggest(answer.Node, ids))
 	}
-	waits, _, err := store.List[Wait](ctx, h.service.Table, store.Query{Partition: h.key("").Partition, Prefix: waitPrefix + answer.Node + "."})
+	waits, _, err := store.List[Wait](ctx, h.service.Table, store.Query{Partition: h.key("").Partition, Prefix: waitPrefix + answer.WaitID})
 	if err != nil {
 		return err
 	}
-	waits = slices.DeleteFunc(waits, func(w *Wait) bool { return answer.WaitID != "" && w.ID != answer.WaitID })
+	waits = slices.DeleteFunc(waits, func(w *Wait) bool { return w.Node != answer.Node || (answer.WaitID != "" && w.ID != answer.WaitID) })
 	if len(waits) == 0 {
 		return fault.New(fault.Validation, "not_waiting", "%s has no such wait; the run is %s", answer.Node, run.Status)
 	}
 	last := slices.MaxFunc(waits, func(a, b *Wait) int { return a.Since.Compare(b.Since) })
+	if last.Decision == nil && !run.Status.Ended() {
+		return fault.New(fault.Validation, "withdrawn", "the question was withdrawn when the map or subflow around it failed")
+	}
 	if last.Decision == nil {
 		return fault.New(fault.Validation, "withdrawn", "the question was withdrawn when the run %s", run.Status)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/oklog/ulid/v2"
 
 	"agentforge/shared/fault"
+	"agentforge/shared/files"
 	"agentforge/shared/jsonvalue"
 	"agentforge/shared/nodes"
 	"agentforge/shared/script"
@@ -87,7 +88,10 @@ func (h *Handle) create(ctx context.Context, tx *store.Tx, order Order) error {
 	if err != nil {
 		return err
 	}
-	if err := check(order, version); err != nil {
+	if err := h.service.check(ctx, order, version); err != nil {
+		return err
+	}
+	if err := h.service.admit(ctx, order, version.Version.ConfigPath); err != nil {
 		return err
 	}
 	var request Request
@@ -102,7 +106,7 @@ func (h *Handle) create(ctx context.Context, tx *store.Tx, order Order) error {
 		Scope: order.Scope, Scripted: order.Script != nil, StartedBy: order.StartedBy, CreatedAt: now,
 	}}
 	tx.Put(h.key(requestSort), request)
-	c.Emit(ExecutionQueued, "", Data{"workflow": c.Workflow, "version": c.Version, "scripted": c.Scripted})
+	c.Emit(ExecutionQueued, StepID{}, Data{"workflow": c.Workflow, "version": c.Version, "scripted": c.Scripted})
 	c.commit("")
 	return nil
 }
@@ -120,10 +124,10 @@ func (s *Service) versionFor(ctx context.Context, order Order) (*versions.Loaded
 	return s.Versions.Load(ctx, order.Workspace, order.Workflow, order.Version)
 }
 
-func check(order Order, version *versions.Loaded) error {
+func (s *Service) check(ctx context.Context, order Order, version *versions.Loaded) error {
 	const maxScopeBytes = 2048
 	if input, ok := version.OfType(nodes.InputType)[0].Spec.(*nodes.Input); ok {
-		if err := input.Schema.Require(order.Input, "invalid_input", "the input"); err != nil {
+		if err := s.CheckInput(ctx, order.Workspace, input.Schema, order.Input, "the input"); err != nil {
 			return err
 		}
 	}
@@ -138,6 +142,27 @@ func check(order Order, version *versions.Loaded) error {
 	if order.Script != nil {
 		_, findings := script.Parse("script", order.Script, version.Workflow)
 		return findings.Err()
+	}
+	return nil
+}
+
+// Files is the files that were uploaded, for reading.
+func (s *Service) Files() *files.Store {
+	return &files.Store{Table: s.Table, Blobs: s.Blobs, Now: s.Now}
+}
+
+// CheckInput returns a fault unless the input fits its schema, and the files that it names exist.
+func (s *Service) CheckInput(ctx context.Context, workspace string, schema nodes.Schema, input any, what string) error {
+	if err := schema.Require(input, "invalid_input", what); err != nil || schema.Schema == nil {
+		return err
+	}
+	for _, id := range files.Find(schema.JSON, input) {
+		if _, err := s.Files().Stat(ctx, workspace, id); fault.Is(err, "not_found") {
+			return fault.New(fault.Validation, "invalid_input", "%s names the file %q, which was not uploaded; give the id from POST /files, or use --file FIELD=PATH",
+				what, jsonvalue.Shorten(id, 100))
+		} else if err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -4,16 +4,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"agentforge/shared/fault"
-	"agentforge/shared/graph"
 	"agentforge/shared/money"
-	"agentforge/shared/versions"
 )
-
-// maxStepOutputs bounds the step outputs in one view; the rest are fetched step by step.
-const maxStepOutputs = 3 << 20
 
 // Summary is a run as lists show it.
 type Summary struct {
@@ -47,20 +43,6 @@ type WaitView struct {
 	Show    json.RawMessage `json:"show,omitempty" doc:"What the person is asked to look at."`
 }
 
-// StepView is a step.
-type StepView struct {
-	StepID
-	Type          string          `json:"type"`
-	Status        StepStatus      `json:"status" enum:"waiting_for_worker,running,waiting,completed,failed,skipped,cancelled"`
-	Port          string          `json:"port,omitempty"`
-	Output        json.RawMessage `json:"output,omitempty"`
-	OutputOmitted bool            `json:"output_omitted,omitempty" doc:"The output is too large for this view; fetch the step."`
-	Error         *fault.Error    `json:"error,omitempty"`
-	Usage         Usage           `json:"usage"`
-	StartedAt     time.Time       `json:"started_at,omitzero"`
-	EndedAt       time.Time       `json:"ended_at,omitzero"`
-}
-
 func summarize(run *Run) Summary {
 	summary := Summary{
 		ID: run.ID, Workflow: run.Workflow, Version: run.Version, Status: run.Status, Scripted: run.Scripted,
@@ -80,7 +62,7 @@ func (s *Service) View(ctx context.Context, ref Ref) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
-	view := &View{Summary: summarize(run), Steps: []StepView{}}
+	view := &View{Summary: summarize(run)}
 	if view.Output, err = run.Output.JSON(ctx, s.Blobs); err != nil {
 		return nil, err
 	}
@@ -89,39 +71,13 @@ func (s *Service) View(ctx context.Context, ref Ref) (*View, error) {
 			return nil, err
 		}
 	}
-	steps, err := h.steps(ctx)
-	if err != nil {
+	v := &viewer{blobs: s.Blobs, room: maxShown}
+	if v.steps, err = h.Steps(ctx, ""); err != nil {
 		return nil, err
 	}
 	// The steps also know of calls that the run's own total has yet to settle.
-	view.Usage = Usage{}
-	room := maxStepOutputs
-	for _, visit := range trace(version.Plan, steps) {
-		step := recordOf(visit, steps, run)
-		if step == nil {
-			continue
-		}
-		shown, err := s.viewStep(ctx, run, version, step, step.Output.Len() <= room)
-		if err != nil {
-			return nil, err
-		}
-		room -= len(shown.Output)
-		view.Usage.Add(step.Usage)
-		view.Steps = append(view.Steps, *shown)
-	}
-	return view, nil
-}
-
-// recordOf returns the step of a visit, made up if it has left no record, or nil if it will never come.
-func recordOf(visit graph.Visit, steps map[StepID]*Step, run *Run) *Step {
-	id := StepID{visit.Node.ID, visit.Number}
-	switch {
-	case visit.Skipped:
-		return &Step{StepID: id, Status: StepSkipped}
-	case steps[id] == nil && !run.Status.Ended():
-		return &Step{StepID: id, Status: StepReady}
-	}
-	return steps[id]
+	view.Steps, view.Usage = v.scope(ctx, version.Program, "", run.Status.Ended()), v.steps.Usage()
+	return view, v.err
 }
 
 func (h *Handle) describeWait(ctx context.Context, view *WaitView) (*Wait, error) {
@@ -156,37 +112,6 @@ func (s *Service) Question(ctx context.Context, ref Ref, id string) (*Question, 
 	if err != nil {
 		return nil, err
 	}
-	question.Decision, question.Withdrawn = wait.Decision, wait.Decision == nil && run.Status.Ended()
+	question.Decision, question.Withdrawn = wait.Decision, wait.Decision == nil && !slices.Contains(run.Waiting, wait.WaitHead)
 	return question, nil
-}
-
-// ViewStep returns one step with all of its output.
-func (s *Service) ViewStep(ctx context.Context, ref Ref, id StepID) (*StepView, error) {
-	h := s.Open(ref)
-	run, version, err := h.Load(ctx)
-	if err != nil {
-		return nil, err
-	}
-	step, err := h.Step(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	if step == nil {
-		return nil, fault.New(fault.Validation, "not_found", "the run has no visit %d of %q", id.Visit, id.Node)
-	}
-	return s.viewStep(ctx, run, version, step, true)
-}
-
-func (s *Service) viewStep(ctx context.Context, run *Run, version *versions.Loaded, step *Step, withOutput bool) (view *StepView, err error) {
-	view = &StepView{
-		StepID: step.StepID, Type: version.Node(step.Node).Type.Name, Status: step.Status, Port: step.Port, Error: step.Error,
-		Usage: step.Usage, StartedAt: step.StartedAt, EndedAt: step.EndedAt, OutputOmitted: !withOutput,
-	}
-	if open := step.Status == StepReady || step.Status == StepRunning || step.Status == StepWaiting; open && run.Status.Ended() {
-		view.Status = StepCancelled
-	}
-	if withOutput && step.Output.Len() > 0 {
-		view.Output, err = step.Output.JSON(ctx, s.Blobs)
-	}
-	return view, err
 }

@@ -19,12 +19,16 @@ const (
 	ReasonOutcomeUnknown Reason = "outcome_unknown"
 )
 
+// BudgetExceeded is the code of a limit that fails a run or a step, rather than pausing it.
+const BudgetExceeded = "budget_exceeded"
+
 // WaitHead names a wait.
 type WaitHead struct {
 	StepID
-	Reason Reason `json:"reason" enum:"approval,budget,outcome_unknown"`
-	ID     string `json:"wait_id"`
-	Limit  string `json:"limit,omitempty" enum:"max_cost_usd,max_node_executions" doc:"For a budget wait, the limit that was reached."`
+	Reason  Reason `json:"reason" enum:"approval,budget,outcome_unknown"`
+	ID      string `json:"wait_id"`
+	Limit   string `json:"limit,omitempty" enum:"max_cost_usd,max_tokens,max_agent_calls,max_duration,max_node_executions,monthly_usd" doc:"For a budget wait, the limit that was reached."`
+	Account string `json:"account,omitempty" doc:"Whose limit that is: run, workspace, or node: or workflow: and a name."`
 }
 
 // Action is an answer that a wait takes.
@@ -57,7 +61,7 @@ type Decision struct {
 }
 
 // WaitID names a step's wait. Name tells its waits apart, and is the same whenever the step is resumed.
-func WaitID(step StepID, name string) string { return step.String() + "." + name }
+func WaitID(step StepID, name string) string { return step.Prefix() + name }
 
 // Wait returns a wait, or nil if it was never opened.
 func (h *Handle) Wait(ctx context.Context, id string) (*Wait, error) {
@@ -71,7 +75,7 @@ func (c *Change) OpenWait(step *Step, name string, wait Wait) {
 	c.Save(step)
 	c.Waiting = append(c.Waiting, wait.WaitHead)
 	c.tx.Put(c.key(waitPrefix+wait.ID), wait)
-	c.Emit(NodeWaiting, step.Node, Data{"visit": step.Visit, "reason": wait.Reason, "wait_id": wait.ID, "message": wait.Message})
+	c.Emit(NodeWaiting, step.StepID, Data{"reason": wait.Reason, "wait_id": wait.ID, "message": wait.Message})
 }
 
 // decide answers an open wait, and returns its step with the token current at the commit.
@@ -85,12 +89,13 @@ func (c *Change) decide(ctx context.Context, wait *Wait, decision Decision) (*St
 	c.Save(step)
 	c.Waiting = slices.DeleteFunc(c.Waiting, func(open WaitHead) bool { return open.ID == wait.ID })
 	c.tx.Put(c.key(waitPrefix+wait.ID), wait)
-	data := Data{"visit": wait.Visit, "wait_id": wait.ID, "action": decision.Action, "actor": decision.Actor, "comment": decision.Comment}
+	data := Data{"wait_id": wait.ID, "action": decision.Action, "actor": decision.Actor, "comment": decision.Comment}
 	if decision.Via != "" {
 		data["via"] = decision.Via
 	}
-	c.resumedBy = Event{Node: wait.Node, Data: data}
-	c.Emit(NodeAnswered, wait.Node, data)
+	c.resumedBy = announcement{step: wait.StepID, data: data}
+	c.Freshness.Round++
+	c.Emit(NodeAnswered, wait.StepID, data)
 	return step, nil
 }
 

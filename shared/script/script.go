@@ -5,7 +5,9 @@ package script
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"agentforge/shared/document"
@@ -17,7 +19,7 @@ import (
 
 // Script holds replies in the order in which a node asks for them. The last of a list repeats.
 type Script struct {
-	// Models holds the replies for each agent, by node id.
+	// Models holds the replies for each node that asks a model: by its id, or by a label such as workers[2] or summary/draft.
 	Models map[string][]ModelReply `json:"models"`
 	// Tools holds the replies of each tool, by server.tool.
 	Tools map[string][]ToolReply `json:"tools"`
@@ -37,6 +39,7 @@ type Timing struct {
 type ModelReply struct {
 	Timing
 	Text      string         `json:"text"`
+	Reasoning string         `json:"reasoning"`
 	JSON      *document.Node `json:"json"`
 	ToolCalls []struct {
 		Tool      nodes.ToolRef  `json:"tool" required:"name it as server.tool"`
@@ -64,9 +67,10 @@ func Parse(name string, data []byte, target *workflow.Workflow) (*Script, findin
 	document.Decoder{Report: report}.Fields("the script", root, script)
 	if models := root.Get("models"); models != nil && target != nil {
 		for _, field := range models.Fields {
-			if target.Node(field.Key) == nil {
+			id, _, _ := strings.Cut(path.Base(field.Key), "[")
+			if ids := target.AllIDs(); !slices.Contains(ids, id) {
 				report.Error(field.At, "unknown_node", fmt.Sprintf("the script has replies for %q, which is not a node", field.Key),
-					finding.Suggest(field.Key, target.NodeIDs()))
+					finding.Suggest(id, ids))
 			}
 		}
 	}
@@ -86,7 +90,10 @@ func (s *Script) ReachesLive(ref nodes.ToolRef) bool {
 }
 
 // Model plays the reply to a node's call of its model; earlier is how many it has had.
-func (s *Script) Model(ctx context.Context, node string, earlier int) (ModelReply, error) {
+func (s *Script) Model(ctx context.Context, label, node string, earlier int) (ModelReply, error) {
+	if s.Models[label] != nil {
+		node = label
+	}
 	return play(ctx, s.Models[node], earlier, "models."+node)
 }
 

@@ -19,7 +19,7 @@ const (
 
 // attempt makes one attempt at a call, and leaves an entry in the journal unless it returns an error.
 func (s *Step) attempt(ctx context.Context, call Call, id runs.CallID, previous *runs.Call) error {
-	entry := &runs.Call{CallID: id, Kind: call.Kind, Target: call.Target, State: runs.CallIntended}
+	entry := &runs.Call{CallID: id, Kind: call.Kind, Target: call.Target, Access: call.Access, State: runs.CallIntended}
 	var floor int64
 	if previous != nil {
 		if err := s.pause(ctx, previous.NotBefore.Sub(s.now())); err != nil {
@@ -28,6 +28,15 @@ func (s *Step) attempt(ctx context.Context, call Call, id runs.CallID, previous 
 		if previous.State == runs.CallCut {
 			floor = previous.MaxTokens + 1
 		}
+	}
+	if call.Arguments != nil {
+		var err error
+		if entry.Arguments, err = s.putValue(ctx, call.Arguments); err != nil {
+			return err
+		}
+	}
+	if reused, err := s.reuse(ctx, *entry); reused || err != nil {
+		return err
 	}
 	if err := s.prepare(ctx, call, entry); err != nil {
 		return err
@@ -50,6 +59,9 @@ func (s *Step) attempt(ctx context.Context, call Call, id runs.CallID, previous 
 	switch {
 	case err == nil:
 		entry.State, entry.Usage, entry.Unmetered = runs.CallDone, outcome.Usage, outcome.Unmetered
+		if outcome.Unreusable {
+			entry.CacheKey = ""
+		}
 		if outcome.HitMaxTokens && entry.MaxTokens < call.Quote.MaxTokens {
 			entry.State = runs.CallCut
 		}
@@ -81,13 +93,32 @@ func (s *Step) giveUp(ctx context.Context, ref runs.Ref, call Call, abandon func
 	}
 }
 
-// prepare marks the entry failed if the call cannot be set up; nothing has been done then.
-func (s *Step) prepare(ctx context.Context, call Call, entry *runs.Call) (err error) {
-	if call.Arguments != nil {
-		if entry.Arguments, err = s.putValue(ctx, call.Arguments); err != nil {
-			return err
-		}
+var errStale = errors.New("the read is stale")
+
+// reuse answers a read with the result of an identical one, if that is still fresh.
+func (s *Step) reuse(ctx context.Context, entry runs.Call) (bool, error) {
+	if entry.CacheKey == "" {
+		return false, nil
 	}
+	read, err := s.handle.Read(ctx, entry.CacheKey)
+	if err != nil || read == nil {
+		return false, err
+	}
+	err = s.update(ctx, func(c *runs.Change) error {
+		if !c.IsFresh(read, entry.Server) {
+			return errStale
+		}
+		c.Reuse(&entry, read)
+		return nil
+	})
+	if errors.Is(err, errStale) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// prepare marks the entry failed if the call cannot be set up; nothing has been done then.
+func (s *Step) prepare(ctx context.Context, call Call, entry *runs.Call) error {
 	if call.Prepare == nil {
 		return nil
 	}
@@ -97,31 +128,6 @@ func (s *Step) prepare(ctx context.Context, call Call, entry *runs.Call) (err er
 		s.markFailed(entry, s.explain(bounded, call, err))
 	}
 	return ctx.Err()
-}
-
-// intend writes the entry, once the budget has room for it.
-func (s *Step) intend(ctx context.Context, call Call, entry *runs.Call, floor int64) error {
-	for {
-		if err := s.pause(ctx, 0); err != nil {
-			return err
-		}
-		err := s.update(ctx, func(c *runs.Change) error {
-			hold, maxTokens, err := s.reserve(c, call, floor)
-			if entry.MaxTokens = maxTokens; err == nil {
-				c.Intend(entry, hold)
-			}
-			return err
-		})
-		if s.worked = true; !errors.Is(err, errCrowded) {
-			return err
-		}
-		const patience = 5 * time.Second
-		held := s.run.Budget.Held()
-		_, err = s.env.Runs.Await(ctx, s.run.Ref, patience, func(run *runs.Run) bool { return run.Budget.Held() != held })
-		if err != nil {
-			return err
-		}
-	}
 }
 
 // pause waits, and yields if the invocation would then be too short for a call.

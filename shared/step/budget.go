@@ -1,84 +1,169 @@
 package step
 
 import (
+	"cmp"
+	"context"
 	"errors"
-	"fmt"
-	"sort"
+	"slices"
+	"strings"
+	"time"
 
+	"agentforge/shared/budget"
 	"agentforge/shared/fault"
-	"agentforge/shared/money"
+	"agentforge/shared/nodes"
 	"agentforge/shared/runs"
 	"agentforge/shared/workspace"
 )
 
-// Quote bounds what a model call can cost.
-type Quote struct {
-	// Rates is nil for a model with no price.
-	Rates                  *workspace.Rates
-	InputTokens, MaxTokens int64
-}
-
-func (q Quote) worstCase() money.USD {
-	return max(q.Rates.Input, q.Rates.CachedInput).ForTokens(q.InputTokens) + q.Rates.Output.ForTokens(q.MaxTokens)
-}
-
-// fewestTokens is the shortest reply worth paying for, and the least that some providers accept.
-const fewestTokens = 16
-
 // errCrowded means that a call may fit once the calls in flight have settled.
 var errCrowded = errors.New("the budget is held by calls in flight")
 
-// reserve returns the hold for a call, and its max_tokens, which is lowered
-// only if nothing else can make room, and then stays above floor.
-func (s *Step) reserve(c *runs.Change, call Call, floor int64) (hold money.USD, maxTokens int64, err error) {
+// intend writes the entry, once the budget has room for it. It returns a
+// *budget.Reached to a node that ends by itself when there is none.
+func (s *Step) intend(ctx context.Context, call Call, entry *runs.Call, floor int64) error {
+	for {
+		if err := s.pause(ctx, 0); err != nil {
+			return err
+		}
+		var refusal error
+		err := s.update(ctx, func(c *runs.Change) error {
+			var hold budget.Hold
+			hold, entry.MaxTokens, refusal = s.reserve(ctx, c, call, floor)
+			reached, isLimit := errors.AsType[*budget.Reached](refusal)
+			switch {
+			case refusal == nil:
+				c.Intend(entry, hold)
+			case isLimit && (s.Node.Type != nodes.AgentLoopType || s.Node.OnExhausted != ""):
+				return s.exhausted(c, reached)
+			case !isLimit && (!errors.Is(refusal, errCrowded) || !c.MovedMoney()):
+				return refusal // else what was given back to a month is committed, for others to use
+			}
+			return nil
+		})
+		if s.worked = true; !errors.Is(cmp.Or(err, refusal), errCrowded) {
+			return cmp.Or(err, refusal)
+		}
+		// The holds of other runs cannot be watched, only looked at again.
+		const patience = time.Second
+		_, before := s.run.Budget.Drawn(budget.RunAccount)
+		_, err = s.env.Runs.Await(ctx, s.run.Ref, patience, func(run *runs.Run) bool {
+			_, held := run.Budget.Drawn(budget.RunAccount)
+			return held != before
+		})
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// reserve returns the hold for a call, and its max_tokens.
+func (s *Step) reserve(ctx context.Context, c *runs.Change, call Call, floor int64) (hold budget.Hold, maxTokens int64, _ error) {
+	if late := c.Budget.OutOfTime(s.Version.Limits); late != nil {
+		return hold, 0, late
+	}
 	if call.Quote == nil {
-		return 0, 0, nil
+		return hold, 0, nil
 	}
-	quote, capUSD := *call.Quote, s.Version.Limits.MaxCost
-	if capUSD == nil {
-		return 0, quote.MaxTokens, nil
+	rooms, accounts := s.rooms(&c.Budget)
+	var allowances []budget.Allowance
+	if !c.Scripted {
+		allowances = budget.Allowances(s.Config.Budgets, c.Workflow)
 	}
-	if quote.Rates == nil {
-		return 0, 0, fault.New(fault.Fatal, "unpriced_model", "%s has no price, so it cannot run under max_cost_usd; give it one under models in %s",
+	inDollars := slices.ContainsFunc(rooms, func(r budget.Room) bool { return r.Limit == budget.Cost })
+	if call.Quote.Rates == nil && (inDollars || slices.ContainsFunc(allowances, budget.Allowance.Binds)) {
+		return hold, 0, fault.New(fault.Fatal, "unpriced_model", "%s has no price, so it cannot run under a limit in dollars; give it one under models in %s",
 			call.Target, workspace.FileName)
 	}
-	limit, spent := *capUSD+c.Budget.AddedUSD, c.Usage.Cost+c.Budget.Forfeited
-	left := max(limit-spent, 0)
-	switch held := c.Budget.Held(); {
-	case quote.worstCase() <= max(left-held, 0):
-		return quote.worstCase(), quote.MaxTokens, nil
-	case held > 0:
-		return 0, 0, errCrowded
+	short := slices.DeleteFunc(allowances, func(a budget.Allowance) bool {
+		return c.Budget.Covers(a, budget.MonthOf(c.Now), call.Quote.WorstCase().USD)
+	})
+	for _, allowance := range short {
+		room, err := c.MonthlyRoom(ctx, allowance, max(s.Settings.Timeout(), time.Minute))
+		if err != nil {
+			return hold, 0, err
+		}
+		if allowance.Binds() {
+			rooms = append(rooms, room)
+		}
 	}
-	needed := quote.worstCase()
-	quote.MaxTokens = int64(sort.Search(int(quote.MaxTokens), func(tokens int) bool {
-		return Quote{quote.Rates, quote.InputTokens, int64(tokens)}.worstCase() > left
-	})) - 1
-	if quote.MaxTokens >= max(floor, fewestTokens) {
-		return quote.worstCase(), quote.MaxTokens, nil
+	quote, crowded, reached := budget.Fit(*call.Quote, floor, rooms)
+	switch {
+	case crowded:
+		return hold, 0, errCrowded
+	case reached != nil && reached.Limit == budget.Monthly:
+		return hold, 0, cmp.Or[error](c.RefuseMonth(ctx, reached.Account), reached)
+	case reached != nil:
+		return hold, 0, reached
 	}
-	used := fmt.Sprintf("the run has used %s of its %s", spent, limit)
-	if c.Budget.Forfeited > 0 {
-		used += fmt.Sprintf(" (%s of that for calls that never reported their cost)", c.Budget.Forfeited)
+	hold = budget.Hold{Amount: quote.WorstCase(), Accounts: accounts}
+	for _, allowance := range short {
+		if err := c.TakeSlice(ctx, allowance, hold.USD); err != nil {
+			return hold, 0, err
+		}
 	}
-	return 0, 0, s.exhausted(c, runs.LimitCost, fmt.Sprintf("%s, and the next call of %s can cost %s", used, call.Target, needed))
+	return hold, quote.MaxTokens, nil
 }
 
-func (s *Step) countStep(c *runs.Change) error {
-	limit := s.Version.Limits.Steps() + c.Budget.AddedSteps
-	if c.Budget.Steps >= limit {
-		return s.exhausted(c, runs.LimitSteps, fmt.Sprintf("the run has taken its %d steps", limit))
-	}
-	c.Budget.Steps++
-	return nil
+// nodeAccount is shared by all of a node's visits in one scope.
+func nodeAccount(id runs.StepID) string {
+	return "node:" + strings.TrimPrefix(string(id.Scope)+"/"+id.Node, "/")
 }
 
-// exhausted pauses or fails the run, in the change that found the limit, so that no override can slip between.
-func (s *Step) exhausted(c *runs.Change, limit, problem string) error {
-	message := fmt.Sprintf("%s is reached: %s", limit, problem)
-	if s.Version.Limits.OnExhausted == "fail" {
-		return s.failRun(c, s.own(fault.New(fault.Resource, "budget_exceeded", "%s", message)))
+// nesting lists the maps and subflows around the step, and then the step itself.
+func (s *Step) nesting() []runs.Frame {
+	return append(slices.Clip(s.frames), s.frameOf(0))
+}
+
+// rooms lists the run's own caps on the step's calls, innermost first, and the accounts of those that are a node's.
+func (s *Step) rooms(ledger *budget.Ledger) (rooms []budget.Room, accounts []string) {
+	for _, frame := range slices.Backward(s.nesting()) {
+		if limit := frame.Node.Cap(); limit != nil {
+			accounts = append(accounts, nodeAccount(frame.Step))
+			rooms = append(rooms, ledger.CostRoom(nodeAccount(frame.Step), frame.Step.Label(), *limit))
+		}
 	}
-	c.OpenWait(s.record, c.Budget.WaitName(), runs.Wait{WaitHead: runs.WaitHead{Reason: runs.ReasonBudget, Limit: limit}, Message: message})
-	return errWait
+	if limit := s.Version.Limits.MaxCost; limit != nil {
+		rooms = append(rooms, ledger.CostRoom(budget.RunAccount, "the run", *limit))
+	}
+	if limit := s.Version.Limits.MaxTokens; limit > 0 {
+		rooms = append(rooms, ledger.TokenRoom(limit))
+	}
+	return rooms, accounts
+}
+
+// closeAccounts follows the end of a step. One that ends before it has replayed a call would else keep that hold for good.
+func (s *Step) closeAccounts(c *runs.Change) {
+	c.Budget.Abandon(s.ID.Prefix())
+	for name := range c.Budget.Accounts {
+		if strings.HasPrefix(name, "node:"+s.ID.Prefix()) || (name == nodeAccount(s.ID) && !s.Node.Flow.InLoop()) {
+			delete(c.Budget.Accounts, name)
+		}
+	}
+}
+
+// exhausted pauses or fails, in the change that found the limit, so that no override can slip between.
+func (s *Step) exhausted(c *runs.Change, reached *budget.Reached) error {
+	action, isNodes := s.Node.OnExhausted, false
+	for _, frame := range s.nesting() {
+		if nodeAccount(frame.Step) == reached.Account {
+			action, isNodes = cmp.Or(action, frame.Node.OnExhausted), true
+		}
+	}
+	if reached.Limit != budget.Monthly {
+		action = cmp.Or(action, s.Version.Limits.OnExhausted)
+	}
+	failure := s.own(fault.New(fault.Resource, runs.BudgetExceeded, "%v", reached))
+	switch {
+	case action != budget.Fail:
+		head := runs.WaitHead{Reason: runs.ReasonBudget, Limit: reached.Limit, Account: reached.Account}
+		c.OpenWait(s.record, c.BudgetWaitName(), runs.Wait{WaitHead: head, Message: failure.Message})
+		return errWait
+	case isNodes:
+		return failure // the node's own cap is a failure like any other of its own
+	}
+	// No error port gets round a limit of the whole run.
+	s.record.Error = failure
+	c.Emit(runs.NodeFailed, s.ID, s.end(c, runs.StepFailed, "", s.record.Output))
+	c.Fail(failure)
+	return errHalt
 }

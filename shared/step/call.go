@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"agentforge/shared/budget"
 	"agentforge/shared/fault"
 	"agentforge/shared/runs"
 )
@@ -16,12 +17,13 @@ type Call struct {
 	Kind, Target string
 	// Arguments are kept in the journal, and shown if the outcome is unknown.
 	Arguments any
-	// Writes is set if the call may change something, so that it is never abandoned half way.
-	Writes bool
+	runs.Access
 	// Repeatable is set if making it twice does no harm.
 	Repeatable bool
 	// Quote is set if it costs money.
-	Quote *Quote
+	Quote *budget.Quote
+	// Spent, if set, is told of each reply that was paid for, also one that the budget cut short. It may decode it.
+	Spent func(usage runs.Usage, decode func(target any) error) error
 	// Prepare, if set, does what has no effect, such as connecting, before the intent is written.
 	Prepare func(context.Context) error
 	// Do makes the call. An error that is no *fault.Error counts as one that may have acted.
@@ -44,6 +46,8 @@ type Outcome struct {
 	Usage  runs.Usage
 	// Unmetered is set if the other side did not say what the call used.
 	Unmetered bool
+	// Unreusable keeps the result of a read out of the cache.
+	Unreusable bool
 	// HitMaxTokens is set if the reply ended for lack of tokens.
 	HitMaxTokens bool
 }
@@ -64,6 +68,9 @@ func (s *Step) Call(ctx context.Context, call Call, target any) error {
 		entry, err := s.handle.Call(ctx, id)
 		if err == nil && entry != nil && entry.State != runs.CallIntended {
 			err = s.handle.Settle(context.WithoutCancel(ctx), entry)
+		}
+		if err == nil && entry != nil && call.Spent != nil && (entry.State == runs.CallDone || entry.State == runs.CallCut) {
+			err = call.Spent(entry.Usage, func(target any) error { return s.handle.Decode(ctx, entry.Result, target) })
 		}
 		switch {
 		case err != nil:
@@ -163,7 +170,7 @@ func (s *Step) idempotencyKey(call Call) string {
 func (s *Step) Answered(ctx context.Context, target string) (int, error) {
 	count := 0
 	for visit := 1; visit <= s.ID.Visit; visit++ {
-		record, err := s.handle.Step(ctx, runs.StepID{Node: s.ID.Node, Visit: visit})
+		record, err := s.handle.Step(ctx, runs.StepID{Scope: s.ID.Scope, Node: s.ID.Node, Visit: visit})
 		if err != nil {
 			return 0, err
 		}

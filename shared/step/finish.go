@@ -3,11 +3,10 @@ package step
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
-	"strings"
+	"fmt"
 
 	"agentforge/shared/fault"
+	"agentforge/shared/graph"
 	"agentforge/shared/nodes"
 	"agentforge/shared/runs"
 	"agentforge/shared/store"
@@ -27,42 +26,82 @@ func (s *Step) complete(ctx context.Context, result Result) error {
 			return err
 		}
 	}
+	if chosen := result.Chosen; chosen != nil && chosen.Maker != nil {
+		passed.forward, passed.sentBack = []runs.StepID{chosen.step}, nil
+	}
 	return s.update(ctx, func(c *runs.Change) error {
 		s.record.Sources, s.record.SentBack, s.record.Gates = passed.forward, latestOfEach(passed.sentBack), passed.gates
-		c.Emit(runs.NodeCompleted, s.ID.Node, s.end(c, runs.StepCompleted, result.Port, output))
+		if result.Failure != nil {
+			return s.failScope(ctx, c, s.own(result.Failure), output)
+		}
+		if s.Node.Flow.Retry && result.Port == graph.Again {
+			c.Freshness.Round++
+		}
+		c.Emit(runs.NodeCompleted, s.ID, s.end(c, runs.StepCompleted, result.Port, output))
 		if result.Port == "" || s.Node.Flow.Wired(result.Port) {
 			return nil
 		}
-		c.Fail(s.own(fault.New(fault.Fatal, result.Port+"_not_wired", "%s ended on its port %s, which no edge leaves", s.ID.Node, result.Port)))
-		return errHalt
+		unwired := fault.New(fault.Fatal, result.Port+"_not_wired", "%s ended on its port %s, which no edge leaves", s.ID.Node, result.Port)
+		_, err := s.stopScope(ctx, c, s.own(unwired))
+		return err
 	})
 }
 
-// fail ends the step on its error port if it falls back, and else fails the run.
-func (s *Step) fail(ctx context.Context, failure *fault.Error) (err error) {
-	failure = s.own(failure)
-	var output store.Value
-	if s.Node.FallsBack() {
-		output, err = s.putValue(ctx, map[string]any{"error": map[string]any{"code": failure.Code, "message": failure.Message}})
-		if err != nil {
-			return err
-		}
+// FallsBack reports whether the node takes a port on which it fails, rather than failing its workflow.
+func (s *Step) FallsBack(port string) bool {
+	if retry := s.Node.Retry; retry != nil && port == s.Node.FailurePort() {
+		spec, _ := retry.Spec.(*nodes.Retry)
+		return s.slots[retry.ID].Visit < spec.MaxRetries || retry.Flow.Wired(nodes.PortExhausted)
 	}
-	return s.update(ctx, func(c *runs.Change) error {
-		if !s.Node.FallsBack() {
-			return s.failRun(c, failure)
-		}
-		s.record.Error = failure
-		c.Emit(runs.NodeFailed, s.ID.Node, s.end(c, runs.StepFailed, nodes.PortError, output))
-		return nil
-	})
+	return s.Node.FallsBack(port)
 }
 
-func (s *Step) failRun(c *runs.Change, failure *fault.Error) error {
+func (s *Step) fail(ctx context.Context, failure *fault.Error) error {
+	return s.update(ctx, func(c *runs.Change) error { return s.failStep(ctx, c, failure) })
+}
+
+// failStep ends the step on its error port if it falls back, and else fails what it lies in.
+func (s *Step) failStep(ctx context.Context, c *runs.Change, failure *fault.Error) error {
+	failure = s.own(failure)
+	// Doing the work before it again cannot grant a permission.
+	pointless := failure.Class == fault.Permission && s.Node.Retry != nil && s.Node.FailurePort() == nodes.PortError
+	if pointless || !s.FallsBack(nodes.PortError) {
+		return s.failScope(ctx, c, failure, store.Value{})
+	}
+	output, err := s.putValue(ctx, map[string]any{"error": map[string]any{"code": failure.Code, "message": failure.Message}})
 	s.record.Error = failure
-	c.Emit(runs.NodeFailed, s.ID.Node, s.end(c, runs.StepFailed, "", store.Value{}))
-	c.Fail(failure)
-	return errHalt
+	c.Emit(runs.NodeFailed, s.ID, s.end(c, runs.StepFailed, nodes.PortError, output))
+	return err
+}
+
+// failScope ends the step on no port.
+func (s *Step) failScope(ctx context.Context, c *runs.Change, failure *fault.Error, output store.Value) error {
+	s.record.Error = failure
+	data := s.end(c, runs.StepFailed, "", output)
+	withdrawn, err := s.stopScope(ctx, c, failure)
+	if withdrawn != nil {
+		data["withdrawn"] = withdrawn
+	}
+	c.Emit(runs.NodeFailed, s.ID, data)
+	return err
+}
+
+// stopScope fails the map or subflow around the step, or else the run. It returns the signal for the machine.
+func (s *Step) stopScope(ctx context.Context, c *runs.Change, failure *fault.Error) (withdrawn []runs.WaitHead, _ error) {
+	if len(s.frames) == 0 {
+		c.Fail(failure)
+		return nil, errHalt
+	}
+	frame := s.frames[len(s.frames)-1]
+	parent, err := s.handle.Step(ctx, frame.Step)
+	if err != nil {
+		return nil, err
+	}
+	where := s.ID.Node
+	if s.Node.Flow.Alone {
+		where = fmt.Sprintf("item %d", frame.Item)
+	}
+	return c.Abort(parent, fault.New(failure.Class, failure.Code, "%s: %s", where, failure.Message)), errAbort
 }
 
 // end closes the step's record, and returns what its event says.
@@ -71,8 +110,10 @@ func (s *Step) end(c *runs.Change, status runs.StepStatus, port string, output s
 	r.Status, r.Port, r.Output, r.EndedAt = status, port, output, c.Now
 	r.Claim, r.Token, r.StartedAt = runs.Claim{}, "", cmp.Or(r.StartedAt, c.Now)
 	c.Stalls = 0
-	c.Budget.Forfeit(s.ID)
-	data := runs.Data{"visit": r.Visit, "port": port, "usage": r.Usage, "duration_ms": r.EndedAt.Sub(r.StartedAt).Milliseconds()}
+	s.closeAccounts(c)
+	usage := s.inside
+	usage.Add(r.Usage)
+	data := runs.Data{"port": port, "usage": usage, "duration_ms": r.EndedAt.Sub(r.StartedAt).Milliseconds()}
 	if r.Error != nil {
 		data["error"] = r.Error
 	}
@@ -93,72 +134,4 @@ func (s *Step) putValue(ctx context.Context, value any) (store.Value, error) {
 		return store.Value{}, err
 	}
 	return s.handle.PutValue(ctx, redacted)
-}
-
-// finishRun ends a run in which everything is settled.
-func (s *Step) finishRun(ctx context.Context) error {
-	var outputs []store.Value
-	for _, node := range s.Version.OfType(nodes.OutputType) {
-		if visit := s.slots[node.ID].Visit; visit > 0 {
-			record, err := s.finished(ctx, runs.StepID{Node: node.ID, Visit: visit})
-			if err != nil {
-				return err
-			}
-			outputs = append(outputs, record.Output)
-		}
-	}
-	output, err := s.merge(ctx, outputs)
-	if err != nil {
-		return err
-	}
-	err = s.handle.Update(ctx, func(c *runs.Change) error {
-		if c.Status == runs.Completed {
-			return nil // a duplicate delivery
-		}
-		if err := s.fence(c.Run); err != nil {
-			return err
-		}
-		if len(outputs) == 0 {
-			c.Fail(s.noOutput())
-		} else {
-			c.Complete(output)
-		}
-		return nil
-	})
-	if err == nil && len(outputs) == 0 {
-		return errHalt // the execution fails with its run
-	}
-	return err
-}
-
-// merge lays later outputs over earlier ones, field by field where both are objects.
-func (s *Step) merge(ctx context.Context, outputs []store.Value) (store.Value, error) {
-	if len(outputs) == 1 {
-		return outputs[0], nil
-	}
-	var merged any
-	for _, stored := range outputs {
-		var output any
-		if err := s.handle.Decode(ctx, stored, &output); err != nil {
-			return store.Value{}, err
-		}
-		earlier, earlierIsObject := merged.(map[string]any)
-		if later, isObject := output.(map[string]any); isObject && earlierIsObject {
-			maps.Copy(earlier, later)
-		} else {
-			merged = output
-		}
-	}
-	return s.handle.PutValue(ctx, merged)
-}
-
-// noOutput explains a run that came to rest early. Only a join can swallow a live edge.
-func (s *Step) noOutput() *fault.Error {
-	var stuck []string
-	for _, node := range s.Version.Graph.Nodes {
-		if node.JoinAll && slices.ContainsFunc(node.In, s.slots.Live) {
-			stuck = append(stuck, node.ID)
-		}
-	}
-	return fault.New(fault.Fatal, "no_output", "no output node ran, because not every edge into %s (join: all) was live", strings.Join(stuck, ", "))
 }

@@ -9,6 +9,7 @@
 package step
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -43,6 +44,10 @@ type Env struct {
 type Result struct {
 	Port   string
 	Output any
+	// Chosen, if set, is the only one of the values that came in that is passed on.
+	Chosen *Value
+	// Failure, if set, fails the workflow, whatever the node's error port says. The output is kept.
+	Failure *fault.Error
 }
 
 // Handler does what a node type does. A *fault.Error fails the node; any other error is the platform's.
@@ -74,11 +79,16 @@ const (
 	errBusy  = signal(task.Busy)
 	errYield = signal(task.Yield)
 	errWait  = signal(task.Wait)
+	errAbort = signal(task.Abort)
 	errHalt  = signal(task.Halt)
 )
 
-// errFinished means that another invocation has finished the step.
-var errFinished = errors.New("the step is finished")
+var (
+	// errFinished means that another invocation has finished the step.
+	errFinished = errors.New("the step is finished")
+	// errFork means that the machine must run the step's items first.
+	errFork = errors.New("the step has items to run")
+)
 
 // Invoke handles a task.Request.
 func (f *Function) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
@@ -86,7 +96,7 @@ func (f *Function) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
 	if err := json.Unmarshal(payload, &request); err != nil {
 		return nil, fmt.Errorf("the payload is not a task: %w", err)
 	}
-	slot, err := f.serve(ctx, request)
+	response, err := f.serve(ctx, request)
 	if name, steers := errors.AsType[signal](err); steers {
 		// Only this type, by value, lets a Go function choose the name that Retry and Catch see.
 		return nil, messages.InvokeResponse_Error{Type: string(name), Message: err.Error()}
@@ -94,38 +104,54 @@ func (f *Function) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(slot)
+	return json.Marshal(response)
 }
 
-func (f *Function) serve(ctx context.Context, request task.Request) (graph.Slot, error) {
+func (f *Function) serve(ctx context.Context, request task.Request) (response task.Response, err error) {
 	handle := f.env.Runs.Open(runs.Ref{Workspace: request.Execution.Workspace, ID: request.Execution.Run})
 	run, version, err := handle.Load(ctx)
 	if err != nil {
-		return graph.Slot{}, err
+		return response, err
 	}
 	s := &Step{env: f.env, handle: handle, run: run, Version: version, epoch: request.Execution.Epoch, slots: graph.Slots(request.Slots)}
 	if request.Op == task.Finish {
-		return graph.Slot{}, s.finishRun(ctx)
+		return response, s.finishRun(ctx)
 	}
-	if err := s.fence(run); err != nil {
-		return graph.Slot{}, err
+	if err := cmp.Or(s.fence(run), s.locate(request)); err != nil {
+		return response, err
 	}
-	if s.Node = version.Node(request.Node); s.Node == nil {
-		return graph.Slot{}, fmt.Errorf("%s has no node %q", version.Name, request.Node)
-	}
-	s.ID = runs.StepID{Node: s.Node.ID, Visit: s.slots[s.Node.ID].Visit + 1}
 	if request.Op == task.Park {
-		return graph.Slot{}, f.env.Runs.Park(ctx, handle, s.ID, s.epoch, request.Token)
+		return response, f.env.Runs.Park(ctx, handle, s.ID, s.epoch, request.Token)
 	}
-	s.Settings = version.Settings(s.Node)
 	s.claim = runs.Claim{Invocation: rand.Text(), Worker: f.env.Runs.Workers.Self(), Until: s.now().Add(MaxInvocation)}
 	if deadline, bounded := ctx.Deadline(); bounded {
 		s.claim.Until = s.now().Add(time.Until(deadline))
 	}
-	if err := f.run(ctx, s); err != nil && !errors.Is(err, errFinished) {
-		return graph.Slot{}, errors.Join(err, s.release(context.WithoutCancel(ctx)))
+	switch err := f.run(ctx, s); {
+	case errors.Is(err, errFork):
+		return task.Response{Slot: s.slots[s.Node.ID], Fork: &task.Fork{Next: task.RunItems, Step: s.ID.String(), Items: s.pending}}, nil
+	case err != nil && !errors.Is(err, errFinished):
+		return response, errors.Join(err, s.release(context.WithoutCancel(ctx)))
+	case s.Node.Body != nil:
+		response.Fork = &task.Fork{Next: task.GoOn, Items: []string{}}
 	}
-	return s.slots.Next(s.Node.Flow, s.record.Port), nil
+	response.Slot = s.slots.Next(s.Node.Flow, s.record.Port)
+	return response, nil
+}
+
+// locate finds the step that a request is for.
+func (s *Step) locate(request task.Request) error {
+	s.ID = runs.StepID{Node: request.Node, Visit: s.slots[request.Node].Visit + 1}
+	if request.Parent != "" {
+		s.ID.Scope = runs.Scope(request.Parent + "." + request.Item)
+	}
+	frames, program := s.ID.Scope.Resolve(s.Version.Program)
+	if program == nil || program.Node(request.Node) == nil {
+		return fmt.Errorf("%s has no step %s", s.Version.Name, s.ID)
+	}
+	s.frames, s.Node = frames, program.Node(request.Node)
+	s.Settings = s.Node.Settings(s.Version.Version.Defaults)
+	return nil
 }
 
 // run brings the step to its end, or returns why it cannot now.
@@ -151,7 +177,7 @@ func (f *Function) guarded(ctx context.Context, s *Step) (result Result, err err
 		}
 	}()
 	// A node that calls nothing needs no claim: doing it twice costs nothing, and one write records it.
-	if s.Node.Type.CallsOut {
+	if s.Node.Calls() != nodes.CallsNothing {
 		if err := s.update(ctx, func(*runs.Change) error { return nil }); err != nil {
 			return result, err
 		}

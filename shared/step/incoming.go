@@ -6,13 +6,20 @@ import (
 
 	"agentforge/shared/nodes"
 	"agentforge/shared/runs"
+	"agentforge/shared/workflow"
 )
 
-// Value is the output of another node.
+// Value is the output of another node, or a map's item.
 type Value struct {
 	Node   string
 	Output any
+	// Maker is nil for an item.
+	Maker *workflow.Node
+	step  runs.StepID
 }
+
+// IsFrom reports whether a node of the type made the value.
+func (v Value) IsFrom(kind *nodes.Type) bool { return v.Maker != nil && v.Maker.Type == kind }
 
 // Values is outputs of different nodes.
 type Values []Value
@@ -52,9 +59,9 @@ func latestOfEach(ids []runs.StepID) []runs.StepID {
 }
 
 func (s *Step) arrivals(ctx context.Context) (a arrivals, err error) {
-	for _, edge := range s.slots.Incoming(s.Version.Graph, s.Node.Flow) {
-		from := runs.StepID{Node: edge.From.ID, Visit: s.slots[edge.From.ID].Visit}
-		sources, kind := []runs.StepID{from}, s.Version.Node(from.Node).Type
+	for _, edge := range s.slots.Incoming(s.Node.Workflow.Graph, s.Node.Flow) {
+		from := s.sibling(edge.From.ID)
+		sources, kind := []runs.StepID{from}, s.Node.Workflow.Node(from.Node).Type
 		if kind.PassesThrough && edge.Port != nodes.PortError {
 			record, err := s.finished(ctx, from)
 			if err != nil {
@@ -88,28 +95,49 @@ func (s *Step) valuesOf(ctx context.Context, ids []runs.StepID) (Values, error) 
 		if err != nil {
 			return nil, err
 		}
-		values[i] = Value{id.Node, output}
+		values[i] = Value{id.Node, output, s.Node.Workflow.Node(id.Node), id}
 	}
 	return values, nil
 }
 
 // Incoming returns what came in.
 func (s *Step) Incoming(ctx context.Context) (Values, error) {
+	return s.incoming(ctx, arrivals.all)
+}
+
+func (s *Step) incoming(ctx context.Context, choose func(arrivals) []runs.StepID) (Values, error) {
+	if s.Node.Flow.Alone {
+		item, err := s.itemOf(ctx, s.frames[len(s.frames)-1])
+		return Values{{Node: nodes.ItemRoot, Output: item}}, err
+	}
 	arrived, err := s.arrivals(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return s.valuesOf(ctx, arrived.all())
+	return s.valuesOf(ctx, choose(arrived))
+}
+
+// InputOf returns what a value was made from: what its step was given, or else the workflow's input.
+func (s *Step) InputOf(ctx context.Context, value Value) (input any, err error) {
+	if value.Maker != nil {
+		if record, err := s.finished(ctx, value.step); err != nil {
+			return nil, err
+		} else if record.Input.Len() > 0 {
+			err = s.handle.Decode(ctx, record.Input, &input)
+			return input, err
+		}
+	}
+	return s.Input(ctx)
 }
 
 // Feedback returns why a loop came round to this step: what reached its retry
 // node, and what the gates on the way there said. It is empty in a first round.
 func (s *Step) Feedback(ctx context.Context) (Values, error) {
-	retry := s.slots.SentBack(s.Version.Graph, s.Node.Flow)
+	retry := s.slots.SentBack(s.Node.Workflow.Graph, s.Node.Flow)
 	if retry == nil {
 		return nil, nil
 	}
-	record, err := s.finished(ctx, runs.StepID{Node: retry.ID, Visit: s.slots[retry.ID].Visit})
+	record, err := s.finished(ctx, s.sibling(retry.ID))
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +146,7 @@ func (s *Step) Feedback(ctx context.Context) (Values, error) {
 	}
 	feedback, err := s.valuesOf(ctx, slices.Concat(record.Sources, record.Gates))
 	for _, value := range feedback {
-		if verdict, ok := value.Output.(map[string]any); ok && s.Version.Node(value.Node).Type.Gate {
+		if verdict, ok := value.Output.(map[string]any); ok && value.Maker.Type.Gate {
 			delete(verdict, "value") // it repeats what was judged
 		}
 	}
@@ -130,11 +158,7 @@ func (s *Step) checkIncoming(ctx context.Context) error {
 	if s.Node.InputSchema.Schema == nil {
 		return nil
 	}
-	arrived, err := s.arrivals(ctx)
-	if err != nil {
-		return err
-	}
-	values, err := s.valuesOf(ctx, arrived.forward)
+	values, err := s.incoming(ctx, func(a arrivals) []runs.StepID { return a.forward })
 	for _, value := range values {
 		if err := s.Node.InputSchema.Require(value.Output, "invalid_input", "the output of "+value.Node); err != nil {
 			return err

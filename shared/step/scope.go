@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"agentforge/shared/escape"
@@ -14,8 +15,13 @@ import (
 	"agentforge/shared/runs"
 )
 
-// Input returns the run's input.
+// Input returns the input of the step's workflow: the run's, or the subflow's.
 func (s *Step) Input(ctx context.Context) (input any, err error) {
+	for _, frame := range slices.Backward(s.frames) {
+		if frame.Node.Type == nodes.SubflowType {
+			return s.itemOf(ctx, frame)
+		}
+	}
 	request, err := s.handle.Request(ctx)
 	if err == nil {
 		err = s.handle.Decode(ctx, request.Input, &input)
@@ -38,7 +44,7 @@ func (s *Step) Context(ctx context.Context) (map[string]any, error) {
 
 // Scope loads what the node's expressions name, and nothing else.
 func (s *Step) Scope(ctx context.Context) (expr.Scope, error) {
-	about, upstream := map[string]any{"name": s.Version.Name}, map[string]any{}
+	about, upstream := map[string]any{"name": s.Node.Workflow.Name}, map[string]any{}
 	scope := expr.Scope{
 		"workflow":  about,
 		"upstream":  upstream,
@@ -53,11 +59,13 @@ func (s *Step) Scope(ctx context.Context) (expr.Scope, error) {
 			case (root == "input" || (root == "workflow" && field != "name")) && !hasInput:
 				scope["input"], err = s.Input(ctx)
 				about["input"] = scope["input"]
+			case root == nodes.ItemRoot && s.Node.Flow.Alone && scope[root] == nil:
+				scope[root], err = s.itemOf(ctx, s.frames[len(s.frames)-1])
 			case root == "context" && scope[root] == nil:
 				scope[root], err = s.Context(ctx)
 			case root == "upstream" && upstream[field] == nil:
 				var output any
-				output, err = s.LatestOutput(ctx, field)
+				output, err = s.latestOutput(ctx, field)
 				upstream[field] = map[string]any{"output": output}
 			}
 			if err != nil {
@@ -68,12 +76,37 @@ func (s *Step) Scope(ctx context.Context) (expr.Scope, error) {
 	return scope, nil
 }
 
-// LatestOutput returns the output of a node's latest visit before this step, or nil if it has not run.
-func (s *Step) LatestOutput(ctx context.Context, node string) (any, error) {
-	if s.slots[node].Visit == 0 {
+// latest returns a node's latest visit before this step; it is 0 if there was none. A map's node reads what its map would.
+func (s *Step) latest(ctx context.Context, node string) (runs.StepID, error) {
+	if !s.Node.Flow.Alone {
+		return s.sibling(node), nil
+	}
+	parent, err := s.handle.Step(ctx, s.frames[len(s.frames)-1].Step)
+	if err != nil {
+		return runs.StepID{}, err
+	}
+	for _, read := range parent.Items.Reads {
+		if read.Node == node {
+			return read, nil
+		}
+	}
+	return runs.StepID{}, nil
+}
+
+func (s *Step) latestOutput(ctx context.Context, node string) (any, error) {
+	id, err := s.latest(ctx, node)
+	if err != nil || id.Visit == 0 {
+		return nil, err
+	}
+	return s.outputOf(ctx, id)
+}
+
+// LastOutput returns the output of the node's previous visit, or nil.
+func (s *Step) LastOutput(ctx context.Context) (any, error) {
+	if s.ID.Visit == 1 {
 		return nil, nil
 	}
-	return s.outputOf(ctx, runs.StepID{Node: node, Visit: s.slots[node].Visit})
+	return s.outputOf(ctx, s.sibling(s.ID.Node))
 }
 
 // FailedLastTime reports whether the node's previous visit ended on its error port.
@@ -113,12 +146,24 @@ func Text(ctx context.Context, setting string, template nodes.Template, scope ex
 	return text, ExpressionFault(setting, err)
 }
 
-// Map fills a mapping that reads only the step's scope.
-func (s *Step) Map(ctx context.Context, mapping *nodes.Mapping) (any, error) {
+// Fill fills a mapping in which nothing is escaped; one that is not set gives nil.
+func Fill(ctx context.Context, setting string, mapping *nodes.Mapping, scope expr.Scope) (any, error) {
+	if mapping == nil {
+		return nil, nil
+	}
+	value, err := mapping.Value(ctx, scope, nil)
+	return value, ExpressionFault(setting, err)
+}
+
+// Map fills a mapping from the step's scope; one that is not set gives what came in.
+func (s *Step) Map(ctx context.Context, setting string, mapping *nodes.Mapping) (any, error) {
+	if mapping == nil {
+		incoming, err := s.Incoming(ctx)
+		return incoming.Merged(), err
+	}
 	scope, err := s.Scope(ctx)
 	if err != nil {
 		return nil, err
 	}
-	value, err := mapping.Value(ctx, scope, nil)
-	return value, ExpressionFault("mapping", err)
+	return Fill(ctx, setting, mapping, scope)
 }

@@ -1,14 +1,18 @@
 package step
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"time"
 
+	"agentforge/shared/files"
 	"agentforge/shared/graph"
+	"agentforge/shared/nodes"
 	"agentforge/shared/runs"
 	"agentforge/shared/script"
 	"agentforge/shared/secret"
+	"agentforge/shared/store"
 	"agentforge/shared/versions"
 	"agentforge/shared/workflow"
 	"agentforge/shared/workspace"
@@ -30,11 +34,17 @@ type Step struct {
 	env    *Env
 	handle *runs.Handle
 	epoch  int
+	// frames are the items of maps and subflows that the step lies in, outermost first.
+	frames []runs.Frame
 	slots  graph.Slots
 	claim  runs.Claim
 	// run and record are as the last read or write left them.
 	run    *runs.Run
 	record *runs.Step
+	// input is what the handler said it was given; pending and inside are what Fork found.
+	input   store.Value
+	pending []string
+	inside  runs.Usage
 	// began is when this invocation first saw the step.
 	began time.Time
 	// held is set while this invocation may have the claim, and worked once it has spent time on a call.
@@ -45,6 +55,29 @@ func (s *Step) now() time.Time { return s.env.Runs.Now() }
 
 // Workspace is the workspace of the run.
 func (s *Step) Workspace() string { return s.run.Workspace }
+
+// Files is the workspace's uploads.
+func (s *Step) Files() *files.Store { return s.env.Runs.Files() }
+
+// Usage is what the step's calls have cost so far.
+func (s *Step) Usage(ctx context.Context) (runs.Usage, error) {
+	record, err := s.handle.Step(ctx, s.ID)
+	if err != nil {
+		return runs.Usage{}, err
+	}
+	return record.Usage, nil
+}
+
+// Given notes what the step works on, for a judge and for people to see.
+func (s *Step) Given(ctx context.Context, input any) (err error) {
+	s.input, err = s.putValue(ctx, input)
+	return err
+}
+
+// sibling names the latest visit of a node in the step's scope.
+func (s *Step) sibling(node string) runs.StepID {
+	return runs.StepID{Scope: s.ID.Scope, Node: node, Visit: s.slots[node].Visit}
+}
 
 // fence stops an invocation whose run has ended or has a newer execution.
 func (s *Step) fence(run *runs.Run) error {
@@ -70,10 +103,13 @@ func (s *Step) load(ctx context.Context, run *runs.Run) error {
 		record = &runs.Step{StepID: s.ID, CostBefore: s.run.Usage.Cost}
 	}
 	s.run, s.record = run, record
-	other := record.Claim
-	switch {
-	case record.Finished():
+	if record.Finished() {
 		return errFinished
+	}
+	aborted, err := s.handle.Aborted(ctx, s.frames)
+	switch other := record.Claim; {
+	case aborted:
+		return cmp.Or[error](err, errAbort)
 	case record.Status == runs.StepWaiting:
 		return errWait
 	case other.Invocation != s.claim.Invocation && other.Until.After(s.now()) && s.env.Runs.Workers.Alive(other.Worker):
@@ -92,7 +128,9 @@ func (s *Step) update(ctx context.Context, change func(*runs.Change) error) erro
 			return err
 		}
 		s.record.Status, s.record.Claim = runs.StepRunning, s.claim
-		c.Save(s.record)
+		if c.Save(s.record); s.input.Len() > 0 {
+			s.record.Input = s.input
+		}
 		if then = s.start(c); then == nil {
 			then = change(c)
 		}
@@ -112,11 +150,15 @@ func (s *Step) start(c *runs.Change) error {
 	if !s.record.StartedAt.IsZero() {
 		return nil
 	}
-	if err := s.countStep(c); err != nil {
-		return err
+	if reached := c.Budget.CountStep(s.Version.Limits, s.Node.Calls() == nodes.CallsModel); reached != nil {
+		return s.exhausted(c, reached)
 	}
 	s.record.StartedAt = s.began
-	c.Emit(runs.NodeStarted, s.ID.Node, runs.Data{"visit": s.ID.Visit, "type": s.Node.Type.Name})
+	data := runs.Data{"type": s.Node.Type.Name}
+	if s.Node.Calls() != nodes.CallsNothing {
+		data["calls_out"] = true
+	}
+	c.Emit(runs.NodeStarted, s.ID, data)
 	return nil
 }
 
@@ -132,12 +174,18 @@ func (s *Step) release(ctx context.Context) error {
 	})
 }
 
-func (s *Step) loadResources(ctx context.Context) (err error) {
-	if s.Config, err = s.env.Registry.Config(ctx, s.run.Workspace, s.Version.Version.ConfigPath); err != nil {
-		return err
+// Resources returns a workspace's file, and every secret that a call might use or echo.
+func (e *Env) Resources(ctx context.Context, name, configPath string) (*workspace.Config, *secret.Set, error) {
+	config, err := e.Registry.Config(ctx, name, configPath)
+	if err != nil {
+		return nil, nil, err
 	}
-	names := append(secret.Names(s.Config.Texts()...), workspace.OpenAIKey)
-	if s.Secrets, err = secret.Load(ctx, s.env.Secrets, s.run.Workspace, names); err != nil || !s.run.Scripted {
+	secrets, err := secret.Load(ctx, e.Secrets, name, append(secret.Names(config.Texts()...), workspace.ProviderKeys...))
+	return config, secrets, err
+}
+
+func (s *Step) loadResources(ctx context.Context) (err error) {
+	if s.Config, s.Secrets, err = s.env.Resources(ctx, s.run.Workspace, s.Version.Version.ConfigPath); err != nil || !s.run.Scripted {
 		return err
 	}
 	request, err := s.handle.Request(ctx)

@@ -41,6 +41,25 @@ func Read[T any](ctx context.Context, s *Session, key Key) (*T, error) {
 	return Decode[T](item)
 }
 
+// ReadAll returns a query's records. Later reads of them need no round trip.
+func ReadAll[T any](ctx context.Context, s *Session, query Query) (records []*T, _ error) {
+	for item, err := range Items(ctx, s.table, query) {
+		if err != nil {
+			return nil, err
+		}
+		// What was seen stays as it was, or a write could pass its condition without having seen the change.
+		if _, seen := s.seen[item.Key]; !seen {
+			s.seen[item.Key] = item
+		}
+		record, err := Decode[T](item)
+		if err != nil {
+			return nil, err
+		}
+		records = append(records, record)
+	}
+	return records, nil
+}
+
 // Tx collects the writes of one attempt at an update.
 type Tx struct {
 	session *Session

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"agentforge/shared/nodes"
 	"agentforge/shared/workflow"
 	"agentforge/statemachines/compiler"
 )
@@ -19,11 +20,18 @@ func checkMachine(c checker, program *workflow.Program) {
 		c.report.Error(c.At, "internal_error", "the workflow could not be compiled: "+err.Error(), "please report this")
 		return
 	}
-	for _, id := range machine.NeverRun {
-		if node := c.Node(id); node.Flow.JoinAll {
-			c.report.For(id).Warn(node.At, "never_runs", id+" has join: all, but the edges into it are never all live", "remove join: all")
+	for _, node := range machine.NeverRun {
+		if node.Flow.JoinAll {
+			c.report.For(node.ID).Warn(node.At, "never_runs", node.ID+" has join: all, but the edges into it are never all live", "remove join: all")
 		}
 	}
+	c.Each(func(node *workflow.Node) {
+		if spec, ok := node.Spec.(*nodes.Map); ok && spec.MaxItems >= c.Limits.Steps() {
+			c.report.For(node.ID).Warn(node.At, "step_limit",
+				fmt.Sprintf("%s takes up to %d items, but each is a step, and a run stops after %d", node.ID, spec.MaxItems, c.Limits.Steps()),
+				"raise limits.max_node_executions")
+		}
+	})
 	if len(c.Nodes) > c.Limits.Steps() && c.Limits.MaxNodeExecutions == 0 {
 		c.report.Warn(c.At, "step_limit", fmt.Sprintf("there are %d nodes, but a run stops after %d steps", len(c.Nodes), c.Limits.Steps()),
 			"raise limits.max_node_executions")

@@ -62,7 +62,7 @@ func (r references) check(node *workflow.Node, ancestors *bitset.BitSet, use nod
 		return
 	}
 	if root != "upstream" {
-		if root != use.Extra {
+		if !slices.Contains(use.Extra, root) {
 			report.Error(use.At, "unknown_reference", root+" has no value here", "read an earlier node with upstream.ID.output")
 		}
 		return

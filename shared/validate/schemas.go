@@ -3,6 +3,7 @@ package validate
 import (
 	"fmt"
 
+	"agentforge/shared/finding"
 	"agentforge/shared/graph"
 	"agentforge/shared/nodes"
 	"agentforge/shared/schema"
@@ -16,6 +17,9 @@ func checkSchemasAgree(c checker) {
 		if output, ok := node.Spec.(*nodes.Output); ok && output.Mapping == nil && len(node.Flow.In) == 1 {
 			takes = append(takes, output.OutputSchema)
 		}
+		if subflow, ok := node.Spec.(*nodes.Subflow); ok && subflow.Given() == nil && len(node.Flow.In) == 1 {
+			takes = append(takes, subflow.Takes)
+		}
 		for _, wanted := range takes {
 			if wanted.Schema == nil {
 				continue
@@ -27,6 +31,24 @@ func checkSchemasAgree(c checker) {
 						"change one of the schemas, or put a transform between them")
 				}
 			})
+		}
+	}
+}
+
+// checkEvaluators wants a schema for each value that is judged by nothing else.
+func checkEvaluators(c checker) {
+	for _, node := range c.OfType(nodes.EvaluatorType) {
+		spec, _ := node.Spec.(*nodes.Evaluator)
+		if spec.Mode() != nodes.SchemaOnly || spec.Required().At != (finding.Position{}) {
+			continue
+		}
+		lacking := node.Flow.Alone
+		c.eachSource(node.Flow, map[*graph.Node]bool{}, func(source *workflow.Node, _ *schema.Shape) {
+			lacking = lacking || nodes.Promised(source.Spec).At == finding.Position{}
+		})
+		if lacking {
+			c.report.For(node.ID).Error(node.At, "missing_setting", fmt.Sprintf("evaluator node %s has no schema to check against", node.ID),
+				"add schema, or criteria and a judge_model, or a function")
 		}
 	}
 }

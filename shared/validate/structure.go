@@ -10,6 +10,7 @@ import (
 	"agentforge/shared/graph"
 	"agentforge/shared/nodes"
 	"agentforge/shared/workflow"
+	"agentforge/shared/workspace"
 )
 
 // checkEnds wants one input, with no edge into it, and at least one output.
@@ -53,6 +54,7 @@ func checkReachable(c checker) {
 	leadsOut := graph.Upstream(ends, graph.AnyEdge)
 	for _, node := range c.Nodes {
 		switch report := c.report.For(node.ID); {
+		case node.Implied:
 		case reached.Any() && !node.Flow.Within(reached):
 			report.Error(node.At, "unreachable", node.ID+" is unreachable: no path leads to it from the input", "add an edge into it, or remove it")
 		case leadsOut.Any() && !node.Flow.Within(leadsOut):
@@ -115,7 +117,8 @@ func checkUnwiredPorts(c checker) {
 		}
 		for _, port := range node.Spec.Ports() {
 			dangles := slices.ContainsFunc(c.Dangling, func(e workflow.Edge) bool { return e.From == node.ID && e.Port == port })
-			if port != nodes.PortError && port != "" && !node.Flow.Wired(port) && !dangles {
+			meant := port == nodes.PortError || node.Implied || (port == node.FailurePort() && node.Settings(c.catalogue.Defaults).OnFail == workspace.OnFailFail)
+			if !meant && port != "" && !node.Flow.Wired(port) && !dangles {
 				c.report.For(node.ID).Warn(node.At, "unwired_port",
 					fmt.Sprintf("no edge leaves %s.%s, so a run that takes it fails", node.ID, port),
 					fmt.Sprintf("add %s.%s -> ..., unless that is what you want", node.ID, port))

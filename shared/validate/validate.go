@@ -3,7 +3,11 @@
 package validate
 
 import (
+	"slices"
+
+	"agentforge/shared/budget"
 	"agentforge/shared/finding"
+	"agentforge/shared/nodes"
 	"agentforge/shared/workflow"
 	"agentforge/shared/workspace"
 )
@@ -13,6 +17,8 @@ type checker struct {
 	*workflow.Workflow
 	catalogue *workspace.Config
 	report    finding.Report
+	// capped is set if a limit in dollars applies to all of the workflow.
+	capped bool
 }
 
 var rules = []func(checker){
@@ -25,26 +31,45 @@ var rules = []func(checker){
 	checkSettings,
 	checkReferences,
 	checkSchemasAgree,
+	checkEvaluators,
 }
 
 // Check validates a definition. The program is nil if there are errors.
 func Check(source workflow.Source, catalogue *workspace.Config) (*workflow.Program, finding.List) {
 	report := finding.NewReport()
-	c := checker{workflow.Parse(source, report), catalogue, report}
+	c := checker{Workflow: workflow.Parse(source, report), catalogue: catalogue, report: report}
 	if c.Workflow == nil {
 		return nil, report.List()
 	}
-	for _, rule := range rules {
-		rule(c)
-	}
-	if report.HasErrors() {
+	c.capped = c.Limits.MaxCost != nil ||
+		slices.ContainsFunc(budget.Allowances(catalogue.Budgets, c.Name), func(a budget.Allowance) bool { return a.Binds() })
+	if c.apply(rules); report.HasErrors() {
 		return nil, report.List()
 	}
-	program := &workflow.Program{Workflow: c.Workflow, Plan: c.Graph.Arrange()}
+	program := c.Arrange()
 	if checkMachine(c, program); report.HasErrors() {
 		return nil, report.List()
 	}
 	return program, report.List()
+}
+
+// apply checks the workflow, and what its maps and subflows run.
+func (c checker) apply(chosen []func(checker)) {
+	for _, rule := range chosen {
+		rule(c)
+	}
+	for _, node := range c.Nodes {
+		if node.Body == nil {
+			continue
+		}
+		inner := checker{node.Body.Workflow, c.catalogue, c.report, c.capped || node.Cap() != nil}
+		if node.Type == nodes.MapType {
+			// A map's node has no edges, and its references are the map's.
+			inner.apply([]func(checker){checkSettings, checkEvaluators})
+		} else {
+			inner.apply(rules)
+		}
+	}
 }
 
 // typed lists the nodes whose type is known.

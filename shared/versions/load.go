@@ -9,7 +9,6 @@ import (
 
 	"agentforge/shared/store"
 	"agentforge/shared/workflow"
-	"agentforge/shared/workspace"
 	"agentforge/statemachines/compiler"
 )
 
@@ -27,11 +26,6 @@ type Loaded struct {
 func (l *Loaded) Machine(functions compiler.Functions) (*compiler.Machine, error) {
 	l.compileOnce.Do(func() { l.machine, l.compileErr = compiler.Compile(l.Program, functions) })
 	return l.machine, l.compileErr
-}
-
-// Settings is what applies to a node, with the defaults filled in.
-func (l *Loaded) Settings(node *workflow.Node) workspace.Defaults {
-	return node.Defaults.Or(l.Defaults).Or(l.Version.Defaults)
 }
 
 type cache struct {

@@ -2,6 +2,7 @@
 package versions
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -59,13 +60,38 @@ type Draft struct {
 	Source                              workflow.Source
 }
 
+// Check validates a definition against its workspace, and pins the saved workflows that it calls.
+func (s *Service) Check(ctx context.Context, draft *Draft) (*workflow.Program, *workspace.Config, finding.List, error) {
+	config, err := s.Registry.Config(ctx, draft.Workspace, draft.ConfigPath)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	draft.Source, err = workflow.Pin(draft.Source, func(name string, number int) (*workflow.Source, error) {
+		return s.find(ctx, draft.Workspace, name, number)
+	})
+	program, findings := validate.Check(draft.Source, config)
+	return program, config, findings, err
+}
+
+// find returns a version's definition, or nil. Number 0 is the active version, or the latest if none is.
+func (s *Service) find(ctx context.Context, workspace, name string, number int) (*workflow.Source, error) {
+	head, err := s.Head(ctx, workspace, name)
+	var source workflow.Source
+	if err == nil {
+		_, source, err = s.Get(ctx, workspace, name, cmp.Or(number, head.Active, head.Latest))
+	}
+	if fault.Is(err, "not_found") {
+		return nil, nil
+	}
+	return &source, err
+}
+
 // Push validates a definition and saves it as the next version. With errors, it returns a *finding.Invalid.
 func (s *Service) Push(ctx context.Context, draft Draft) (*Version, finding.List, error) {
-	config, err := s.Registry.Config(ctx, draft.Workspace, draft.ConfigPath)
+	program, config, findings, err := s.Check(ctx, &draft)
 	if err != nil {
 		return nil, nil, err
 	}
-	program, findings := validate.Check(draft.Source, config)
 	if program != nil && program.Name != draft.Name {
 		report := finding.NewReport()
 		report.Error(program.At, "name_mismatch", fmt.Sprintf("the definition is called %q, but was sent to %q", program.Name, draft.Name),

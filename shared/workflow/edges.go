@@ -120,10 +120,6 @@ func (w *Workflow) routeEdges() []Edge {
 
 // connect puts the edges into the graph. One that was written twice counts once.
 func (w *Workflow) connect(edges []Edge, report finding.Report) {
-	if len(edges) > maxEdges {
-		report.Error(edges[maxEdges].FromAt, "too_large", fmt.Sprintf("there are more than %d edges", maxEdges), "split the workflow")
-		edges = edges[:maxEdges]
-	}
 	seen := map[[3]string]bool{}
 	for _, edge := range edges {
 		from, to := w.findEnd(edge.From, edge.FromAt, report), w.findEnd(edge.To, edge.ToAt, report)

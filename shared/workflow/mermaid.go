@@ -13,6 +13,7 @@ func (w *Workflow) Mermaid() string {
 	shapes := map[*nodes.Type]string{
 		nodes.InputType: `(["%s"])`, nodes.OutputType: `(["%s"])`, nodes.RouterType: `{"%s"}`,
 		nodes.ApprovalType: `{{"%s"}}`, nodes.ToolType: `[["%s"]]`, nodes.RetryType: `(("%s"))`,
+		nodes.EvaluatorType: `{{"%s"}}`, nodes.MapType: `[/"%s"/]`, nodes.SubflowType: `[/"%s"/]`,
 	}
 	var out strings.Builder
 	out.WriteString("flowchart TD\n")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 
 	"agentforge/shared/document"
 	"agentforge/shared/finding"
@@ -27,18 +28,33 @@ var (
 // Parse reads as much of a definition as it can, and reports the rest. It
 // returns nil if there is no graph to speak of.
 func Parse(source Source, report finding.Report) *Workflow {
-	return parse(source, report, source.readFile)
+	return newParser(source, report).parse(source.Name, source.Text)
 }
 
-func parse(source Source, report finding.Report, read func(string) ([]byte, error)) *Workflow {
-	if len(source.Text) > MaxBytes {
-		report.Error(finding.Position{File: source.Name, Line: 1, Column: 1}, "too_large",
+// parser reads one definition. It is copied for each that it calls.
+type parser struct {
+	report finding.Report
+	files  files
+	saved  func(name string, version int) (Source, bool)
+	nesting
+}
+
+func newParser(source Source, report finding.Report) parser {
+	named := files{root: path.Dir(source.Name), read: source.readFile, report: report, documents: map[string]*document.Node{}, said: map[string][]byte{}}
+	return parser{report: report, files: named, saved: source.pinned, nesting: nesting{room: new(MaxNodes)}}
+}
+
+func (p parser) parse(name string, text []byte) *Workflow {
+	if len(text) > MaxBytes {
+		p.report.Error(finding.Position{File: name, Line: 1, Column: 1}, "too_large",
 			fmt.Sprintf("the definition has more than %d MiB", MaxBytes>>20), "pass large texts as input")
 		return nil
 	}
-	root := document.Parse(source.Name, source.Text, report)
-	named := files{path.Dir(source.Name), read, report, map[string]*document.Node{}}
-	d := document.Decoder{Report: report, Load: named.load}
+	if *p.room < 0 {
+		return nil
+	}
+	root := document.Parse(name, text, p.report)
+	d := document.Decoder{Report: p.report, Files: p.files}
 	if root == nil || !d.Expect("the workflow", root, document.Map) {
 		return nil
 	}
@@ -51,27 +67,39 @@ func parse(source Source, report finding.Report, read func(string) ([]byte, erro
 	if name := root.Get("name"); name != nil && name.IsScalar() && !NamePattern.MatchString(w.Name) {
 		d.Error(name.At, "invalid_value", fmt.Sprintf("a workflow cannot be called %q", w.Name), "use up to 64 letters, digits, -, _ and .")
 	}
+	if slices.Contains(p.calling, w.Name) {
+		p.refuseRecursion(w.Name)
+		return nil
+	}
 	if body.Nodes == nil || !d.Expect("nodes", body.Nodes, document.Map) {
 		return nil
 	}
-	if len(body.Nodes.Fields) > MaxNodes {
-		d.Error(body.Nodes.At, "too_large", fmt.Sprintf("there are more than %d nodes", MaxNodes), "split the workflow")
+	if *p.room -= len(body.Nodes.Fields); *p.room < 0 {
+		d.Error(body.Nodes.At, "too_large", fmt.Sprintf("there are more than %d nodes, with those of subflows", MaxNodes), "split the workflow")
 		return nil
 	}
+	w.Defaults.Check(p.report)
+	w.Defaults, p.calling = w.Defaults.Or(p.inherited), append(slices.Clip(p.calling), w.Name)
 	for _, field := range body.Nodes.Fields {
-		w.add(parseNode(document.Decoder{Report: report.For(field.Key), Load: named.load}, field))
+		node := p.parseNode(field)
+		w.add(node)
+		p.nest(node)
 	}
 	edges := w.routeEdges()
 	for _, edge := range body.Edges {
 		edges = append(edges, parseEdge(d, edge)...)
 	}
-	w.connect(edges, report)
-	w.Digest = named.digest(root)
+	if len(edges) > maxEdges {
+		d.Error(edges[maxEdges].FromAt, "too_large", fmt.Sprintf("there are more than %d edges", maxEdges), "split the workflow")
+		edges = edges[:maxEdges]
+	}
+	w.connect(w.addRetryNodes(edges, p.report), p.report)
+	w.Digest = p.files.digest(root)
 	return w
 }
 
-func parseNode(d document.Decoder, field document.Field) *Node {
-	node := &Node{ID: field.Key, At: field.At}
+func (p parser) parseNode(field document.Field) *Node {
+	d, node := document.Decoder{Report: p.report.For(field.Key), Files: p.files}, &Node{ID: field.Key, At: field.At}
 	if !idPattern.MatchString(node.ID) {
 		d.Error(node.At, "invalid_id", fmt.Sprintf("a node cannot be called %q", node.ID),
 			"start with a letter, and use up to 40 of A-Z, a-z, 0-9 and _")
@@ -100,12 +128,13 @@ func parseNode(d document.Decoder, field document.Field) *Node {
 }
 
 func (w *Workflow) add(node *Node) {
+	_, nests := node.Spec.(nodes.Nester)
 	w.Graph.Add(graph.Node{
 		ID:      node.ID,
 		Retry:   node.Type == nodes.RetryType,
 		JoinAll: node.Join == "all",
-		Instant: node.Type != nil && !node.Type.CallsOut && !node.Type.Gate,
+		Instant: node.Type != nil && node.Type != nodes.ApprovalType && node.Calls() == nodes.CallsNothing && !nests,
 	})
-	node.Flow = w.Graph.Node(node.ID)
+	node.Flow, node.Workflow = w.Graph.Node(node.ID), w
 	w.Nodes = append(w.Nodes, node)
 }

@@ -1,38 +1,60 @@
 package workflow
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"io/fs"
-	"maps"
-	"path"
-	"slices"
 
-	"agentforge/shared/document"
 	"agentforge/shared/finding"
 )
 
-// Source is a definition, with the files that it names.
+// Source is a definition, with all that it names.
 type Source struct {
 	// Name is what findings call the definition.
 	Name  string            `json:"name"`
 	Text  []byte            `json:"text"`
 	Files map[string][]byte `json:"files,omitempty"`
+	// Workflows holds the saved workflows that it calls, as they were when it was saved itself.
+	Workflows map[string]Source `json:"workflows,omitempty"`
 }
 
 // Bundle returns the definition with the files that it names, read from its folder.
 // A file that cannot be read is left out, for Parse to report.
 func Bundle(name string, text []byte, folder fs.FS) Source {
 	source := Source{Name: name, Text: text, Files: map[string][]byte{}}
-	parse(source, finding.NewReport(), func(file string) ([]byte, error) {
+	p := newParser(source, finding.NewReport())
+	p.files.read = func(file string) ([]byte, error) {
 		data, err := fs.ReadFile(folder, file)
 		if err == nil {
 			source.Files[file] = data
 		}
 		return data, err
-	})
+	}
+	p.parse(name, text)
 	return source
+}
+
+// Pin returns the definition with the saved workflows that it calls. Find returns nil for
+// one that does not exist, which is left for Parse to report; version 0 asks for the current one.
+func Pin(source Source, find func(name string, version int) (*Source, error)) (Source, error) {
+	var failure error
+	source.Workflows = map[string]Source{}
+	p := newParser(source, finding.NewReport())
+	p.saved = func(name string, version int) (Source, bool) {
+		if _, pinned := source.Workflows[pinKey(name, version)]; !pinned && failure == nil {
+			var found *Source
+			if found, failure = find(name, version); found != nil {
+				source.Workflows[pinKey(name, version)] = *found
+			}
+		}
+		return source.pinned(name, version)
+	}
+	p.parse(source.Name, source.Text)
+	return source, failure
+}
+
+func (s Source) pinned(name string, version int) (Source, bool) {
+	found, pinned := s.Workflows[pinKey(name, version)]
+	return found, pinned
 }
 
 func (s Source) readFile(name string) ([]byte, error) {
@@ -40,39 +62,4 @@ func (s Source) readFile(name string) ([]byte, error) {
 		return data, nil
 	}
 	return nil, errors.New("it was not found")
-}
-
-// files loads what a definition names, once each.
-type files struct {
-	folder string
-	read   func(name string) ([]byte, error)
-	report finding.Report
-	loaded map[string]*document.Node
-}
-
-func (f files) load(name string) (*document.Node, error) {
-	if name = path.Clean(name); !fs.ValidPath(name) {
-		return nil, errors.New("it is outside the workflow's folder")
-	}
-	if root, done := f.loaded[name]; done {
-		return root, nil
-	}
-	data, err := f.read(name)
-	if err != nil {
-		return nil, err
-	}
-	f.loaded[name] = document.Parse(path.Join(f.folder, name), data, f.report)
-	return f.loaded[name], nil
-}
-
-func (f files) digest(definition *document.Node) string {
-	hash := sha256.New()
-	hash.Write(definition.JSON())
-	for _, name := range slices.Sorted(maps.Keys(f.loaded)) {
-		if root := f.loaded[name]; root != nil {
-			hash.Write([]byte("\n" + name + "\n"))
-			hash.Write(root.JSON())
-		}
-	}
-	return "sha256:" + hex.EncodeToString(hash.Sum(nil))
 }

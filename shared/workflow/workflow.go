@@ -2,8 +2,9 @@
 package workflow
 
 import (
-	"cmp"
+	"slices"
 
+	"agentforge/shared/budget"
 	"agentforge/shared/finding"
 	"agentforge/shared/graph"
 	"agentforge/shared/money"
@@ -17,7 +18,7 @@ type Workflow struct {
 	Name        string             `json:"name" required:"add one, such as name: my-workflow"`
 	Description string             `json:"description"`
 	Defaults    workspace.Defaults `json:"defaults"`
-	Limits      Limits             `json:"limits"`
+	Limits      budget.Limits      `json:"limits"`
 	// Scope lists the labels that a run must be started with.
 	Scope []string `json:"scope"`
 
@@ -32,24 +33,6 @@ type Workflow struct {
 	Digest string
 }
 
-// Limits bound one run.
-type Limits struct {
-	At                finding.Position
-	MaxCost           *money.USD `json:"max_cost_usd"`
-	MaxNodeExecutions int        `json:"max_node_executions" min:"1"`
-	OnExhausted       string     `json:"on_exhausted" enum:"pause,fail"`
-
-	MaxDuration   string `json:"max_duration" inert:"bound the run with timeouts and max_node_executions"`
-	MaxAgentCalls int    `json:"max_agent_calls" inert:"bound the run with max_cost_usd"`
-	MaxTokens     int    `json:"max_tokens" inert:"bound the run with max_cost_usd"`
-}
-
-// Steps is the most node visits that a run may make.
-func (l Limits) Steps() int {
-	const byDefault = 100
-	return cmp.Or(l.MaxNodeExecutions, byDefault)
-}
-
 // Node is one node. Type and Spec are nil if its type was missing or unknown.
 type Node struct {
 	ID string
@@ -58,7 +41,16 @@ type Node struct {
 	Type *nodes.Type
 	Spec nodes.Spec
 	// Flow is the node in the workflow's graph.
-	Flow *graph.Node
+	Flow     *graph.Node
+	Workflow *Workflow
+	// Body is what a map or a subflow runs for each item.
+	Body *Program
+	// Retry is the node that on_fail: retry_upstream stands for. That one is Implied.
+	Retry   *Node
+	Implied bool
+
+	// mayFail is set for the node of a map that goes on after an item's error.
+	mayFail bool
 }
 
 // Node returns the node with the given id, or nil.
@@ -78,6 +70,12 @@ func (w *Workflow) NodeIDs() []string {
 	return ids
 }
 
+// AllIDs lists the ids of the nodes, and of those that they run.
+func (w *Workflow) AllIDs() (ids []string) {
+	w.Each(func(node *Node) { ids = append(ids, node.ID) })
+	return slices.Compact(slices.Sorted(slices.Values(ids)))
+}
+
 // OfType lists the nodes of one type.
 func (w *Workflow) OfType(t *nodes.Type) []*Node {
 	var found []*Node
@@ -89,9 +87,50 @@ func (w *Workflow) OfType(t *nodes.Type) []*Node {
 	return found
 }
 
-// FallsBack reports whether a failure of the node takes its error port, rather than failing the run.
-func (n *Node) FallsBack() bool {
-	return n.Flow.Wired(nodes.PortError) && n.OnFail != workspace.OnFailFail
+// Each visits the nodes, and those that they run.
+func (w *Workflow) Each(visit func(*Node)) {
+	for _, node := range w.Nodes {
+		if visit(node); node.Body != nil {
+			node.Body.Each(visit)
+		}
+	}
+}
+
+// Calls says what the node calls.
+func (n *Node) Calls() nodes.Calls {
+	if caller, may := n.Spec.(nodes.Caller); may {
+		return caller.Calls()
+	}
+	return nodes.CallsNothing
+}
+
+// Settings is what applies to the node, with its workflow's and the workspace's defaults filled in.
+func (n *Node) Settings(fallback workspace.Defaults) workspace.Defaults {
+	return n.Defaults.Or(n.Workflow.Defaults).Or(fallback)
+}
+
+// Cap is the node's own limit in dollars, or nil. A subflow also keeps to that of its workflow.
+func (n *Node) Cap() *money.USD {
+	if n.Body != nil && n.Body.Limits.MaxCost != nil && (n.MaxCost == nil || *n.Body.Limits.MaxCost < *n.MaxCost) {
+		return n.Body.Limits.MaxCost
+	}
+	return n.MaxCost
+}
+
+// FailurePort is the port that on_fail is about.
+func (n *Node) FailurePort() string {
+	if n.Type == nodes.EvaluatorType {
+		return nodes.PortFail
+	}
+	return nodes.PortError
+}
+
+// FallsBack reports whether a node that has failed takes the port, error or fail, rather than failing its workflow.
+func (n *Node) FallsBack(port string) bool {
+	if n.Flow.Alone {
+		return n.mayFail || port != nodes.PortError
+	}
+	return n.Flow.Wired(port) && (n.OnFail != workspace.OnFailFail || port != n.FailurePort())
 }
 
 // Program is a workflow that has validated, with the order in which its nodes are considered.
@@ -108,5 +147,15 @@ func Load(source Source) (*Program, error) {
 	if err := report.List().Err(); err != nil {
 		return nil, err
 	}
-	return &Program{Workflow: parsed, Plan: parsed.Graph.Arrange()}, nil
+	return parsed.Arrange(), nil
+}
+
+// Arrange plans a workflow that has no errors, and those that it runs.
+func (w *Workflow) Arrange() *Program {
+	for _, node := range w.Nodes {
+		if node.Body != nil {
+			node.Body = node.Body.Arrange()
+		}
+	}
+	return &Program{Workflow: w, Plan: w.Graph.Arrange()}
 }

@@ -1,6 +1,10 @@
 package workspace
 
-import "agentforge/shared/money"
+import (
+	"cmp"
+
+	"agentforge/shared/money"
+)
 
 // What a monthly budget does once it is used up.
 const (
@@ -22,6 +26,9 @@ type Budget struct {
 	// AlertAt is the share of the budget at which a first alert is raised.
 	AlertAt float64 `json:"alert_at" min:"0.01" max:"1"`
 }
+
+// Action is what follows once the budget is used up.
+func (b Budget) Action() string { return cmp.Or(b.OnBreach, BreachPause) }
 
 // Binds reports whether the budget stops spending, rather than only reporting it.
 func (b Budget) Binds() bool { return b.OnBreach != BreachAlert }

@@ -18,7 +18,7 @@ const FileName = "agentforge.yaml"
 // Config is a workspace's resources. The zero value has only what is built in.
 type Config struct {
 	Servers   map[string]Server   `json:"mcp_servers"`
-	APIs      map[string]API      `json:"http_apis"`
+	APIs      map[string]RESTAPI  `json:"http_apis"`
 	Lambdas   map[string]Lambda   `json:"lambdas"`
 	Commands  map[string]Command  `json:"commands"`
 	Models    map[string]Price    `json:"models"`
@@ -49,6 +49,7 @@ func Decode(root *document.Node, report finding.Report) *Config {
 		document.Decoder{Report: report}.Fields("the workspace file", root, config)
 	}
 	config.checkTools(report)
+	config.Defaults.Check(report)
 	for name, price := range config.Models {
 		if _, _, ok := SplitModel(name); !ok {
 			report.Error(price.At, "invalid_value", fmt.Sprintf("the model %q has no provider", name), "write provider/model")

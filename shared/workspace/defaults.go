@@ -6,19 +6,23 @@ import (
 	"time"
 
 	"agentforge/shared/fault"
+	"agentforge/shared/finding"
 )
 
 // What a node does when it has failed for good.
 const (
 	OnFailFail     = "fail"
 	OnFailFallback = "fallback_branch"
+	// OnFailRetryUpstream changes the graph, so only a node itself can ask for it.
+	OnFailRetryUpstream = "retry_upstream"
 )
 
 // Defaults are the settings that a node takes from its workflow, or else from the workspace.
 type Defaults struct {
+	At finding.Position `json:"-"`
 	// A call must end, and be recorded, within a Lambda's 15 minutes.
 	TimeoutSeconds *float64     `json:"timeout_seconds" min:"0.001" max:"840"`
-	OnFail         string       `json:"on_fail" enum:"fail,fallback_branch"`
+	OnFail         string       `json:"on_fail" enum:"fail,fallback_branch,retry_upstream"`
 	RetryPolicy    *RetryPolicy `json:"retry_policy"`
 }
 
@@ -28,6 +32,13 @@ func (d Defaults) Or(fallback Defaults) Defaults {
 		TimeoutSeconds: cmp.Or(d.TimeoutSeconds, fallback.TimeoutSeconds),
 		OnFail:         cmp.Or(d.OnFail, fallback.OnFail),
 		RetryPolicy:    cmp.Or(d.RetryPolicy, fallback.RetryPolicy),
+	}
+}
+
+// Check reports what a node may say of itself, and defaults may not.
+func (d Defaults) Check(report finding.Report) {
+	if d.OnFail == OnFailRetryUpstream {
+		report.Error(d.At, "invalid_value", "on_fail: retry_upstream cannot be a default", "set it on the nodes that need it")
 	}
 }
 

@@ -82,15 +82,6 @@ func (t Traits) TakesTemperature(effort string) bool {
 	return effort == "none" && t.LeastEffort == "none"
 }
 
-// TakesTemperature reports whether a model accepts a temperature, when asked to reason or when left to its default.
-func TakesTemperature(provider, id string, reasoning bool) bool {
-	effort := ""
-	if reasoning {
-		effort = "medium"
-	}
-	return TraitsOf(provider, id).TakesTemperature(effort)
-}
-
 // PrefersDefaultTemperature reports whether a model's maker advises against setting one: low values can make it loop.
 func PrefersDefaultTemperature(provider, id string) bool {
 	return TraitsOf(provider, id).prefersDefaultTemperature

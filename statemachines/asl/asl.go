@@ -16,6 +16,7 @@ const (
 	Choice   = "Choice"
 	Pass     = "Pass"
 	Parallel = "Parallel"
+	Map      = "Map"
 )
 
 // Task resources.
@@ -41,7 +42,7 @@ const (
 // Discard is the ResultPath that keeps a state's input and drops its result.
 var Discard = json.RawMessage("null")
 
-// Machine is a state machine, or a branch of a Parallel state.
+// Machine is a state machine, a branch of a Parallel state, or the processor of a Map state.
 type Machine struct {
 	Comment string `json:",omitempty"`
 	StartAt string
@@ -56,6 +57,10 @@ type State struct {
 	Parameters     map[string]any  `json:",omitempty"`
 	Result         any             `json:",omitempty"`
 	Branches       []*Machine      `json:",omitempty"`
+	ItemsPath      string          `json:",omitempty"`
+	ItemSelector   map[string]any  `json:",omitempty"`
+	MaxConcurrency int             `json:",omitempty"`
+	ItemProcessor  *Machine        `json:",omitempty"`
 	ResultSelector map[string]any  `json:",omitempty"`
 	ResultPath     json.RawMessage `json:",omitempty"`
 	OutputPath     string          `json:",omitempty"`

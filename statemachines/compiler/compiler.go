@@ -22,15 +22,15 @@ type Machine struct {
 	// Definition is compact ASL. The same workflow always gives the same bytes.
 	Definition json.RawMessage
 	// NeverRun lists the nodes that have no state, since no run can reach them.
-	NeverRun []string
+	NeverRun []*workflow.Node
 }
 
-// Functions gives the name or ARN of the Lambda for a node type.
-type Functions func(nodeType string) string
+// Functions gives the name or ARN of the Lambda with a node type's function.
+type Functions func(function string) string
 
 // Placeholder names a function as SAM's DefinitionSubstitutions expect: ${AgentFunction}.
-func Placeholder(nodeType string) string {
-	return "${" + strings.ToUpper(nodeType[:1]) + nodeType[1:] + "Function}"
+func Placeholder(function string) string {
+	return "${" + strings.ToUpper(function[:1]) + function[1:] + "Function}"
 }
 
 // LimitError is a workflow that Step Functions could not hold.
@@ -43,14 +43,8 @@ func Compile(program *workflow.Program, functions Functions) (*Machine, error) {
 	if err := checkHistory(program); err != nil {
 		return nil, err
 	}
-	// A first pass, with every branch in line, shows which can be active together.
-	overlaps := overlaps{}
-	analyse(program, layOut(program.Plan, nil, overlaps))
-	top := layOut(program.Plan, overlaps, nil)
-	analyse(program, top)
-
-	e := newEmitter(program, functions, top)
-	definition, err := json.Marshal(e.machine(top))
+	whole := &whole{functions: functions, emitted: map[*workflow.Node]bool{}}
+	definition, err := json.Marshal(newEmitter(program, whole, "").machine())
 	if err != nil {
 		return nil, err
 	}
@@ -61,17 +55,28 @@ func Compile(program *workflow.Program, functions Functions) (*Machine, error) {
 		}
 	}
 	machine := &Machine{Definition: definition}
-	for _, node := range program.Nodes {
-		if !e.emitted[node.ID] {
-			machine.NeverRun = append(machine.NeverRun, node.ID)
+	program.Each(func(node *workflow.Node) {
+		if !whole.emitted[node] {
+			machine.NeverRun = append(machine.NeverRun, node)
 		}
-	}
+	})
 	return machine, nil
 }
 
 // checkHistory leaves a fifth of an execution's 25,000 events for choices, waits and retries.
 func checkHistory(program *workflow.Program) error {
 	const eventsPerStep, eventsForSteps = 5, 20_000
+	if steps := mostSteps(program, program.Limits.Steps()); steps*eventsPerStep > eventsForSteps {
+		return &LimitError{
+			fmt.Sprintf("a run may take %d steps, more than a Step Functions history holds", steps),
+			fmt.Sprintf("set limits.max_node_executions to %d or less", eventsForSteps/eventsPerStep),
+		}
+	}
+	return nil
+}
+
+// mostSteps bounds the steps of one run of a program, up to limit.
+func mostSteps(program *workflow.Program, limit int) int {
 	rounds := 1
 	for _, node := range program.Nodes {
 		if retry, ok := node.Spec.(*nodes.Retry); ok {
@@ -80,15 +85,14 @@ func checkHistory(program *workflow.Program) error {
 	}
 	possible := 0
 	for _, node := range program.Nodes {
-		if possible++; node.Flow.InLoop() {
-			possible += rounds - 1
+		steps := 1
+		if nester, nests := node.Spec.(nodes.Nester); nests {
+			steps = min(1+nester.MostItems()*mostSteps(node.Body, limit), limit)
 		}
-	}
-	if steps := min(possible, program.Limits.Steps()); steps*eventsPerStep > eventsForSteps {
-		return &LimitError{
-			fmt.Sprintf("a run may take %d steps, more than a Step Functions history holds", steps),
-			fmt.Sprintf("set limits.max_node_executions to %d or less", eventsForSteps/eventsPerStep),
+		if node.Flow.InLoop() {
+			steps *= rounds
 		}
+		possible = min(possible+steps, limit)
 	}
-	return nil
+	return possible
 }

@@ -17,21 +17,35 @@ const (
 	finishState = "Finish run"
 )
 
-type emitter struct {
-	program   *workflow.Program
+// whole is what the emitters of a workflow and of its maps and subflows share.
+type whole struct {
 	functions Functions
-	slots     slotMap
-	// numbers names the Parallel states and the loops, in the order of the plan.
-	numbers map[*op]int
-	emitted map[string]bool
+	emitted   map[*workflow.Node]bool
+	bodies    int
 }
 
-func newEmitter(program *workflow.Program, functions Functions, top *scope) *emitter {
+// emitter writes the states of one program.
+type emitter struct {
+	*whole
+	program *workflow.Program
+	// prefix starts the names of the states, which must differ across a whole machine. It is empty at the top.
+	prefix string
+	top    *scope
+	slots  slotMap
+	// numbers names the Parallel states and the loops, in the order of the plan.
+	numbers map[*op]int
+}
+
+func newEmitter(program *workflow.Program, whole *whole, prefix string) *emitter {
+	// A first pass, with every branch in line, shows which can be active together.
+	overlaps := overlaps{}
+	analyse(program, layOut(program.Plan, nil, overlaps))
 	e := &emitter{
-		program: program, functions: functions, numbers: map[*op]int{}, emitted: map[string]bool{},
+		whole: whole, program: program, prefix: prefix, top: layOut(program.Plan, overlaps, nil), numbers: map[*op]int{},
 		slots: slotMap{paths: map[*graph.Node]string{}, initial: map[string]any{}},
 	}
-	e.slots.place(top, slotsRoot, e.number)
+	analyse(program, e.top)
+	e.slots.place(e.top, slotsRoot, e.number)
 	return e
 }
 
@@ -42,11 +56,11 @@ func (e *emitter) number(o *op) int {
 	return e.numbers[o]
 }
 
-func (e *emitter) machine(top *scope) *asl.Machine {
+func (e *emitter) machine() *asl.Machine {
 	body := scopeEmitter{emitter: e, path: slotsRoot, end: finishState}
-	first := body.emit(top)
+	first := body.emit(e.top)
 	start := &asl.State{Name: startState, Type: asl.Pass, Result: e.slots.initial, ResultPath: resultPath(slotsRoot), Next: first}
-	finish := invoke(finishState, e.functions(nodes.OutputType.Name), map[string]any{"op": task.Finish})
+	finish := e.invoke(finishState, nodes.OutputType, map[string]any{"op": task.Finish})
 	finish.Retry, finish.End = []asl.Retrier{{ErrorEquals: []string{task.Halt}}, retryBusy, retryPlatform}, true
 	return &asl.Machine{
 		Comment: "AgentForge workflow " + e.program.Name,
@@ -61,8 +75,18 @@ type scopeEmitter struct {
 	states asl.States
 	// path is where the scope's slots lie; end names the state after its last op.
 	path, end string
-	isBranch  bool
+	// result is what a branch or an item hands back. It is empty for the machine itself.
+	result    string
 	endIsUsed bool
+}
+
+// inner returns the states of a branch or an item.
+func (s *scopeEmitter) inner(from *scope) *asl.Machine {
+	first := s.emit(from)
+	if s.endIsUsed {
+		s.states = append(s.states, &asl.State{Name: s.end, Type: asl.Pass, OutputPath: s.result, End: true})
+	}
+	return &asl.Machine{StartAt: first, States: s.states}
 }
 
 // emit writes the states that can be reached, and returns the name of the first.
@@ -102,19 +126,19 @@ func (s *scopeEmitter) name(at place) string {
 		s.endIsUsed = true
 		return s.end
 	case at.op.loop != nil:
-		return fmt.Sprintf("Loop %d: again?", s.number(at.op))
+		return fmt.Sprintf("%sLoop %d: again?", s.prefix, s.number(at.op))
 	case at.op.node == nil:
-		return fmt.Sprintf("Parallel %d", s.number(at.op))
+		return fmt.Sprintf("%sParallel %d", s.prefix, s.number(at.op))
 	case at.guard:
-		return at.op.node.ID + ": reached?"
+		return s.prefix + at.op.node.ID + ": reached?"
 	}
-	return at.op.node.ID
+	return s.prefix + at.op.node.ID
 }
 
-// leadTo sets where a state goes. The last state of a branch hands back the branch's own slots.
+// leadTo sets where a state goes.
 func (s *scopeEmitter) leadTo(state *asl.State, to place) {
-	if to.op == nil && s.isBranch {
-		state.End, state.OutputPath = true, s.path
+	if to.op == nil && s.result != "" {
+		state.End, state.OutputPath = true, s.result
 	} else {
 		state.Next = s.name(to)
 	}
@@ -132,12 +156,16 @@ func (s *scopeEmitter) guard(at place) {
 }
 
 func (s *scopeEmitter) node(current *op) {
-	node, slot := current.node, s.slots.paths[current.node]
-	run, wait := nodeStates(node.ID, s.functions(s.program.Nodes[node.Index].Type.Name), slot)
-	s.states, s.emitted[node.ID] = append(s.states, run, wait), true
+	node, slot := s.program.Nodes[current.node.Index], s.slots.paths[current.node]
+	run, wait := s.nodeStates(node, slot)
+	s.states, s.emitted[node] = append(s.states, run, wait), true
 
 	last := current.next[len(current.next)-1].to
-	choice := &asl.State{Name: node.ID + ": port?", Type: asl.Choice}
+	choice := &asl.State{Name: run.Name + ": port?", Type: asl.Choice}
+	if node.Body != nil {
+		items := s.itemsState(node, run, slot)
+		s.states, choice.Choices = append(s.states, items), []asl.Rule{{Variable: slot + ".next", StringEquals: task.RunItems, Next: items.Name}}
+	}
 	for _, next := range current.next {
 		if next.to != last {
 			choice.Choices = append(choice.Choices, asl.Rule{Variable: slot + ".port", StringEquals: next.port, Next: s.name(next.to)})
@@ -155,14 +183,9 @@ func (s *scopeEmitter) parallel(at place) {
 	path := parallelPath(s.path, s.number(at.op))
 	state := &asl.State{Name: s.name(at), Type: asl.Parallel, ResultSelector: map[string]any{}, ResultPath: resultPath(path)}
 	for i, branch := range at.op.branches {
-		inner := scopeEmitter{
-			emitter: s.emitter, path: path + "." + branchKey(i), end: fmt.Sprintf("%s: end of branch %d", state.Name, i+1), isBranch: true,
-		}
-		first := inner.emit(branch)
-		if inner.endIsUsed {
-			inner.states = append(inner.states, &asl.State{Name: inner.end, Type: asl.Pass, OutputPath: inner.path, End: true})
-		}
-		state.Branches = append(state.Branches, &asl.Machine{StartAt: first, States: inner.states})
+		own := path + "." + branchKey(i)
+		inner := scopeEmitter{emitter: s.emitter, path: own, result: own, end: fmt.Sprintf("%s: end of branch %d", state.Name, i+1)}
+		state.Branches = append(state.Branches, inner.inner(branch))
 		state.ResultSelector[branchKey(i)+".$"] = fmt.Sprintf("$[%d]", i)
 	}
 	s.leadTo(state, at.op.next[0].to)

@@ -2,11 +2,16 @@ package compiler
 
 import (
 	"encoding/json"
+	"fmt"
 	"strconv"
 
+	"agentforge/shared/nodes"
+	"agentforge/shared/workflow"
 	"agentforge/statemachines/asl"
 	"agentforge/statemachines/task"
 )
+
+const itemPath = "$.item"
 
 // A wait wakes this often, so that even a lost token only delays its run.
 const wakeSeconds = 7 * 24 * 60 * 60
@@ -22,30 +27,55 @@ var (
 func resultPath(path string) json.RawMessage { return json.RawMessage(strconv.Quote(path)) }
 
 // invoke is a Task that sends a task.Request with the given fields.
-func invoke(name, function string, payload map[string]any) *asl.State {
+func (e *emitter) invoke(name string, kind *nodes.Type, payload map[string]any) *asl.State {
 	payload["execution.$"], payload["slots.$"] = "$.execution", slotsRoot
+	if e.prefix != "" {
+		payload["parent.$"], payload["item.$"] = "$.parent", itemPath
+	}
 	return &asl.State{
 		Name: name, Type: asl.Task, Resource: asl.Invoke,
-		Parameters: map[string]any{"FunctionName": function, "Payload": payload},
+		Parameters: map[string]any{"FunctionName": e.functions(kind.Function()), "Payload": payload},
 		ResultPath: asl.Discard,
 	}
 }
 
 // nodeStates returns the Task that runs a node, and the one in which it waits. A
 // token or a timeout only wakes the node, which then reads what was decided.
-func nodeStates(id, function, slot string) (run, wait *asl.State) {
-	wait = invoke(id+": wait", function, map[string]any{"op": task.Park, "node": id, "token.$": "$$.Task.Token"})
-	wait.Resource, wait.TimeoutSeconds, wait.Next = asl.InvokeAndWait, wakeSeconds, id
+func (e *emitter) nodeStates(node *workflow.Node, slot string) (run, wait *asl.State) {
+	name := e.prefix + node.ID
+	wait = e.invoke(name+": wait", node.Type, map[string]any{"op": task.Park, "node": node.ID, "token.$": "$$.Task.Token"})
+	wait.Resource, wait.TimeoutSeconds, wait.Next = asl.InvokeAndWait, wakeSeconds, name
 	wait.Retry = []asl.Retrier{{ErrorEquals: []string{task.Halt, asl.ErrTimeout}}, retryBusy, retryPlatform}
-	wait.Catch = []asl.Catcher{{ErrorEquals: []string{asl.ErrTimeout}, ResultPath: asl.Discard, Next: id}}
+	wait.Catch = []asl.Catcher{{ErrorEquals: []string{asl.ErrTimeout}, ResultPath: asl.Discard, Next: name}}
 
-	run = invoke(id, function, map[string]any{"node": id})
+	run = e.invoke(name, node.Type, map[string]any{"node": node.ID})
 	run.ResultSelector = map[string]any{"port.$": "$.Payload.port", "visit.$": "$.Payload.visit", "tick.$": "$.Payload.tick"}
 	run.ResultPath = resultPath(slot)
-	run.Retry = []asl.Retrier{{ErrorEquals: []string{task.Wait, task.Yield, task.Halt}}, retryBusy, retryPlatform}
+	run.Retry = []asl.Retrier{{ErrorEquals: []string{task.Wait, task.Yield, task.Abort, task.Halt}}, retryBusy, retryPlatform}
 	run.Catch = []asl.Catcher{
 		{ErrorEquals: []string{task.Wait}, ResultPath: asl.Discard, Next: wait.Name},
-		{ErrorEquals: []string{task.Yield}, ResultPath: asl.Discard, Next: id},
+		{ErrorEquals: []string{task.Yield}, ResultPath: asl.Discard, Next: name},
 	}
 	return run, wait
+}
+
+// itemsState returns the Map in which the items of a map, or the one of a subflow, run.
+// Each starts with slots of its own and hands back only its name; results lie in the store.
+func (e *emitter) itemsState(node *workflow.Node, run *asl.State, slot string) *asl.State {
+	for _, field := range []string{"next", "step", "items"} {
+		run.ResultSelector[field+".$"] = "$.Payload." + field
+	}
+	e.bodies++
+	body := newEmitter(node.Body, e.whole, fmt.Sprintf("%d/", e.bodies))
+	inner := scopeEmitter{emitter: body, path: slotsRoot, result: itemPath, end: body.prefix + "End of item"}
+	nester, _ := node.Spec.(nodes.Nester)
+	return &asl.State{
+		Name: run.Name + ": items", Type: asl.Map, ItemsPath: slot + ".items", MaxConcurrency: nester.Concurrency(),
+		ItemProcessor: inner.inner(body.top),
+		ItemSelector: map[string]any{
+			"execution.$": "$.execution", "parent.$": slot + ".step", "item.$": "$$.Map.Item.Value", "slots": body.slots.initial,
+		},
+		Catch:      []asl.Catcher{{ErrorEquals: []string{task.Abort}, ResultPath: asl.Discard, Next: run.Name}},
+		ResultPath: asl.Discard, Next: run.Name,
+	}
 }

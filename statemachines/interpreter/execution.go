@@ -1,10 +1,12 @@
 package interpreter
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"agentforge/statemachines/asl"
 )
@@ -81,17 +83,21 @@ func (e *Execution) step(ctx context.Context, s *state, input any) (output any, 
 			result = s.Result
 		}
 	case asl.Parallel:
-		result, err = e.parallel(ctx, s.branches, input)
+		result, err = e.each(ctx, len(s.branches), len(s.branches), func(ctx context.Context, i int) (any, error) {
+			return e.run(ctx, s.branches[i], input)
+		})
+	case asl.Map:
+		result, err = e.items(ctx, s, input)
 	default:
 		result, err = e.task(ctx, s, input)
-		for _, catcher := range s.Catch {
-			if isAmong(err, catcher.ErrorEquals) {
-				return input, catcher.Next, nil
-			}
+	}
+	for _, catcher := range s.Catch {
+		if isAmong(err, catcher.ErrorEquals) {
+			return input, catcher.Next, nil
 		}
 	}
 	if err == nil && s.ResultSelector != nil {
-		result, err = fill(s.ResultSelector, result, "")
+		result, err = fill(s.ResultSelector, result, nil)
 	}
 	if err != nil {
 		return nil, "", err
@@ -104,18 +110,36 @@ func (e *Execution) step(ctx context.Context, s *state, input any) (output any, 
 	return output, s.Next, err
 }
 
-// parallel stops the other branches when one fails.
-func (e *Execution) parallel(ctx context.Context, branches []*Machine, input any) (any, error) {
+func (e *Execution) items(ctx context.Context, s *state, input any) (any, error) {
+	found, err := lookUp(input, s.ItemsPath)
+	items, isList := found.([]any)
+	if !isList {
+		return nil, cmp.Or[error](err, &Error{asl.ErrRuntime, s.ItemsPath + " is not a list"})
+	}
+	return e.each(ctx, len(items), s.MaxConcurrency, func(ctx context.Context, i int) (any, error) {
+		selected, err := fill(s.ItemSelector, input, items[i])
+		if err != nil {
+			return nil, err
+		}
+		return e.run(ctx, s.branches[0], selected)
+	})
+}
+
+// each runs count branches, in order and up to limit at once. It stops the others when one fails.
+func (e *Execution) each(ctx context.Context, count, limit int, run func(context.Context, int) (any, error)) (any, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	results := make([]any, len(branches))
-	leave := e.waits.fork(len(branches))
+	results, workers := make([]any, count), max(min(count, limit), 1)
+	leave := e.waits.fork(workers)
+	var taken atomic.Int64
 	var group sync.WaitGroup
-	for i, branch := range branches {
+	for range workers {
 		group.Go(func() {
 			var err error
-			if results[i], err = e.run(ctx, branch, input); err != nil {
-				cancel(err)
+			for i := int(taken.Add(1)) - 1; i < count && err == nil; i = int(taken.Add(1)) - 1 {
+				if results[i], err = run(ctx, i); err != nil {
+					cancel(err)
+				}
 			}
 			leave(err != nil)
 		})

@@ -68,12 +68,18 @@ func (m *Machine) check(s *state) error {
 			branch, err := load(source)
 			s.branches, problems = append(s.branches, branch), append(problems, err)
 		}
+	case asl.Map:
+		if s.ItemProcessor == nil || s.ItemSelector == nil || s.MaxConcurrency < 1 {
+			return errors.New("a Map needs an ItemProcessor, an ItemSelector and a MaxConcurrency")
+		}
+		processor, err := load(s.ItemProcessor)
+		s.branches, problems = []*Machine{processor}, []error{err, checkPath(s.ItemsPath), checkTemplate(s.ItemSelector, itemPath)}
 	case asl.Pass:
 	default:
 		return fmt.Errorf("the type %q is not supported", s.Type)
 	}
-	if s.Type != asl.Task && (s.Retry != nil || s.Catch != nil || s.Parameters != nil) {
-		return errors.New("only a Task may have Retry, Catch or Parameters")
+	if s.Type != asl.Task && (s.Retry != nil || s.Parameters != nil || (s.Catch != nil && s.Type != asl.Map)) {
+		return errors.New("only a Task may have Retry or Parameters, and only a Task or a Map may have Catch")
 	}
 	if s.TimeoutSeconds != 0 && s.Resource != asl.InvokeAndWait {
 		return errors.New("only a Task that waits may have TimeoutSeconds")
@@ -94,7 +100,7 @@ func (m *Machine) check(s *state) error {
 	if path, keeps := resultPathOf(s.ResultPath); keeps && (checkPath(path) != nil || strings.Contains(path, "[")) {
 		return fmt.Errorf("the ResultPath %s is not supported", s.ResultPath)
 	}
-	return errors.Join(append(problems, checkPath(cmp.Or(s.OutputPath, "$")), checkTemplate(s.Parameters), checkTemplate(s.ResultSelector))...)
+	return errors.Join(append(problems, checkPath(cmp.Or(s.OutputPath, "$")), checkTemplate(s.Parameters, tokenPath), checkTemplate(s.ResultSelector, "$"))...)
 }
 
 func checkRule(rule asl.Rule) error {

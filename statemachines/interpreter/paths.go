@@ -12,7 +12,11 @@ import (
 	"agentforge/statemachines/asl"
 )
 
-const tokenPath = "$$.Task.Token"
+// The paths into the context object: one for a Task, and one for a Map.
+const (
+	tokenPath = "$$.Task.Token"
+	itemPath  = "$$.Map.Item.Value"
+)
 
 var supportedPath = regexp.MustCompile(`^\$(?:\.\w+|\[\d+\])*$`)
 
@@ -23,12 +27,12 @@ func checkPath(path string) error {
 	return nil
 }
 
-func checkTemplate(template map[string]any) error {
+func checkTemplate(template map[string]any, contextPath string) error {
 	var problems []error
 	for key, value := range template {
 		if inner, nested := value.(map[string]any); nested {
-			problems = append(problems, checkTemplate(inner))
-		} else if path, _ := value.(string); strings.HasSuffix(key, ".$") && path != tokenPath {
+			problems = append(problems, checkTemplate(inner, contextPath))
+		} else if path, _ := value.(string); strings.HasSuffix(key, ".$") && path != contextPath {
 			problems = append(problems, checkPath(path))
 		}
 	}
@@ -71,18 +75,18 @@ func placed(value any, path []string, result any) any {
 	return object
 }
 
-// fill resolves the keys of a Parameters or ResultSelector that end in .$.
-func fill(template map[string]any, input any, token string) (map[string]any, error) {
+// fill resolves the keys of a template that end in .$. Context is the value of its path into the context object.
+func fill(template map[string]any, input, context any) (map[string]any, error) {
 	filled := make(map[string]any, len(template))
 	for key, value := range template {
 		name, isPath := strings.CutSuffix(key, ".$")
 		var err error
 		switch value := value.(type) {
 		case map[string]any:
-			filled[name], err = fill(value, input, token)
+			filled[name], err = fill(value, input, context)
 		case string:
-			if filled[name] = value; isPath && value == tokenPath {
-				filled[name] = token
+			if filled[name] = value; isPath && strings.HasPrefix(value, "$$") {
+				filled[name] = context
 			} else if isPath {
 				filled[name], err = lookUp(input, value)
 			}

@@ -87,17 +87,23 @@ func (w *waits) block(ctx context.Context, token string, on *wait, timeout time.
 	return nil
 }
 
-// fork counts a Parallel's branches. Each calls leave when it ends. The last
-// carries on as their parent; one that failed stays counted, since the
-// execution is about to fail and must not be taken for idle.
+// fork counts a state's branches. Each calls leave when it ends, and the last
+// carries on as their parent. One that failed stays counted until then, since
+// the others are about to be stopped and must not be taken for idle.
 func (w *waits) fork(branches int) (leave func(failed bool)) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	w.active += branches - 1
+	failures := 0
 	return func(failed bool) {
 		w.mutex.Lock()
 		defer w.mutex.Unlock()
-		if branches--; branches > 0 && !failed {
+		switch branches--; {
+		case branches == 0:
+			w.active -= failures
+		case failed:
+			failures++
+		default:
 			w.rest()
 		}
 	}

@@ -29,14 +29,38 @@ const (
 	Finish = "finish"
 )
 
-// Request is a function's payload. The response to a run of a node is its graph.Slot.
+// Request is a function's payload. The response to a run of a node is a Response.
 type Request struct {
 	Op        string    `json:"op,omitempty"`
 	Node      string    `json:"node,omitempty"`
 	Execution Execution `json:"execution"`
 	Slots     SlotTree  `json:"slots"`
 	Token     string    `json:"token,omitempty"`
+	// Inside a map or a subflow, Parent is that node's step, and Item says for which of its items this is.
+	Parent string `json:"parent,omitempty"`
+	Item   string `json:"item,omitempty"`
 }
+
+// Response is a node's slot. That of a map or a subflow also has a Fork.
+type Response struct {
+	graph.Slot
+	*Fork
+}
+
+// Fork tells the machine whether a node has items to run. If so its slot is
+// as it was, and the node is called again when they are done or one has failed.
+type Fork struct {
+	// Next is RunItems or GoOn.
+	Next  string   `json:"next"`
+	Step  string   `json:"step"`
+	Items []string `json:"items"`
+}
+
+// What follows a node that has items.
+const (
+	RunItems = "items"
+	GoOn     = "on"
+)
 
 // The errors by which a function steers its machine. Any other is retried as a fault of the platform.
 const (
@@ -46,6 +70,8 @@ const (
 	Yield = "Yield"
 	// Wait: the step waits for a decision. Park it.
 	Wait = "Wait"
+	// Abort: the map or subflow around the step has failed. Stop its items, and call it again.
+	Abort = "Abort"
 	// Halt: the run has ended, or a newer execution drives it. Stop.
 	Halt = "Halt"
 )

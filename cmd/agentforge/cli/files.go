@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"agentforge/cmd/agentforge/embedded"
@@ -70,6 +71,12 @@ func (a *app) check(path string) (d definition, err error) {
 		d.program = nil
 	}
 	return d, nil
+}
+
+// mayBeSaved reports whether a definition calls a workflow that is not beside it, and that a runtime may have.
+func (a *app) mayBeSaved(d definition) bool {
+	_, err := os.Stat(a.dataDir)
+	return (a.server != "" || err == nil) && slices.ContainsFunc(d.findings, func(f finding.Finding) bool { return f.Rule == workflow.UnknownWorkflow })
 }
 
 // readJSON reads the value of a flag: JSON, @FILE, or - for standard input. It returns nil for "".

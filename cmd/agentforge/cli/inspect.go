@@ -52,9 +52,12 @@ func (a *app) validateCommand() *cobra.Command {
 // findingsOf reports a file that cannot be checked as a finding too, so that the others still are.
 func (a *app) findingsOf(ctx context.Context, path string) finding.List {
 	d, err := a.check(path)
-	if err == nil && a.server != "" {
+	if a.server != "" {
+		d.configPath = ""
+	}
+	if err == nil && (a.server != "" || a.mayBeSaved(d)) {
 		err = a.connected(ctx, func(ctx context.Context, api *client.Client) error {
-			result, err := api.Validate(ctx, d.source)
+			result, err := api.Validate(ctx, d.source, d.configPath)
 			if err == nil {
 				d.findings = result.Findings
 			}

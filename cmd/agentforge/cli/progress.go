@@ -1,12 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"agentforge/shared/fault"
+	"agentforge/shared/money"
 	"agentforge/shared/nodes"
 	"agentforge/shared/runs"
 )
@@ -18,6 +18,11 @@ type details struct {
 	State, Reason, Actor, Action string
 	Milliseconds                 int64 `json:"duration_ms"`
 	Usage                        runs.Usage
+	CallsOut                     bool `json:"calls_out"`
+	Cached                       bool
+	Account                      string
+	Spent                        money.USD `json:"spent_usd"`
+	Monthly                      money.USD `json:"monthly_usd"`
 	Error                        *fault.Error
 }
 
@@ -27,19 +32,18 @@ func (a *app) showProgress(event runs.Event) {
 	convert(event.Data, &d)
 	took := shortDuration(time.Duration(d.Milliseconds) * time.Millisecond)
 	line := func(mark string, parts ...string) {
-		parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
-		a.note("%s %-16s %s", mark, stepName(event.Node, d.Visit), oneLine(strings.Join(parts, ", ")))
+		a.note("%s %-16s %s", mark, stepName(runs.StepID{Scope: event.Scope, Node: event.Node, Visit: d.Visit}), joined(parts...))
 	}
 	switch event.Type {
 	case runs.NodeStarted:
-		if kind := nodes.Lookup(d.Type); kind != nil && kind.CallsOut {
+		if d.CallsOut {
 			line("▸", d.Type+" started")
 		}
 	case runs.CallFinished:
 		if d.Error != nil {
 			line(" ", d.Target+": "+d.Error.Message)
-		} else if d.Kind != "discovery" && d.State == string(runs.CallDone) {
-			line(" ", d.Target, took, spent(d.Usage))
+		} else if d.Kind != runs.KindDiscovery && d.State == string(runs.CallDone) {
+			line(" ", d.Target, cmp.Or(map[bool]string{true: "cached"}[d.Cached], took), spent(d.Usage))
 		}
 	case runs.NodeCompleted:
 		line("✓", took, spent(d.Usage), via(d.Port))
@@ -49,16 +53,19 @@ func (a *app) showProgress(event runs.Event) {
 		line("?", "waiting: "+d.Reason)
 	case runs.NodeAnswered:
 		line(" ", d.Action+" by "+d.Actor)
+	case runs.BudgetAlert:
+		a.note("! %s of this month's %s budget of %s is spent.", d.Spent, d.Account, d.Monthly)
 	case runs.ExecutionRecovered:
 		a.note("Recovered; finished work is not repeated.")
 	}
 }
 
-func stepName(node string, visit int) string {
-	if visit > 1 {
-		return fmt.Sprintf("%s (%d)", node, visit)
+// stepName is the step's label, with its visit after the first.
+func stepName(id runs.StepID) string {
+	if id.Visit > 1 {
+		return fmt.Sprintf("%s (%d)", id.Label(), id.Visit)
 	}
-	return node
+	return id.Label()
 }
 
 func via(port string) string {

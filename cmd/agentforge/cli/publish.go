@@ -15,7 +15,9 @@ import (
 
 // draft is a file that is ready to be sent.
 type draft struct {
-	*workflow.Workflow
+	name string
+	// parsed is nil if it calls a saved workflow.
+	parsed     *workflow.Workflow
 	source     workflow.Source
 	configPath string
 }
@@ -26,23 +28,28 @@ func (a *app) readDraft(path string) (*draft, error) {
 	if err != nil {
 		return nil, err
 	}
+	if a.mayBeSaved(d) {
+		// Only the runtime can read all of it.
+		name := workflow.Parse(d.source, finding.NewReport()).Name
+		return &draft{name: name, source: d.source, configPath: map[bool]string{true: d.configPath}[a.server == ""]}, nil
+	}
 	if a.server == "" {
 		if err := d.findings.Err(); err != nil {
 			return nil, err
 		}
 		a.noteFindings(d.findings)
-		return &draft{d.program.Workflow, d.source, d.configPath}, nil
+		return &draft{d.program.Name, d.program.Workflow, d.source, d.configPath}, nil
 	}
 	report := finding.NewReport()
 	if parsed := workflow.Parse(d.source, report); !report.HasErrors() {
-		return &draft{Workflow: parsed, source: d.source}, nil
+		return &draft{name: parsed.Name, parsed: parsed, source: d.source}, nil
 	}
 	return nil, d.findings.Err()
 }
 
 func (a *app) push(ctx context.Context, api *client.Client, d *draft) (*wire.Version, error) {
-	version, err := api.Push(ctx, d.Name, d.source, d.configPath)
-	if err == nil && a.server != "" {
+	version, err := api.Push(ctx, d.name, d.source, d.configPath)
+	if err == nil && (a.server != "" || d.parsed == nil) {
 		a.noteFindings(version.Findings)
 	}
 	return version, err

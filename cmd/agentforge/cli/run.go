@@ -18,7 +18,7 @@ import (
 
 type runFlags struct {
 	input, context, script string
-	scope                  []string
+	scope, files           []string
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -34,6 +34,7 @@ func (a *app) runCommand() *cobra.Command {
 	command.Flags().StringVar(&flags.context, "context", "", "the global context, an object: `JSON` or @FILE")
 	command.Flags().StringVar(&flags.script, "script", "", "replace models and tools with the scripted replies in this `file`")
 	command.Flags().StringArrayVar(&flags.scope, "scope", nil, "a label of the run, as `KEY=VALUE`; may be repeated")
+	command.Flags().StringArrayVar(&flags.files, "file", nil, "upload a file as a field of the input: `FIELD=PATH`; may be repeated")
 	return command
 }
 
@@ -44,9 +45,13 @@ func (a *app) run(ctx context.Context, target string, flags runFlags) (err error
 		if file, err = a.readDraft(target); err != nil {
 			return err
 		}
-		target, parsed = file.Name, file.Workflow
+		target, parsed = file.name, file.parsed
 	}
 	body, err := a.readOrder(flags, parsed)
+	if err != nil {
+		return err
+	}
+	uploads, err := readUploads(flags.files)
 	if err != nil {
 		return err
 	}
@@ -57,6 +62,9 @@ func (a *app) run(ctx context.Context, target string, flags runFlags) (err error
 				return err
 			}
 			body.Version = version.Version
+		}
+		if body.Input, err = withUploads(ctx, api, body.Input, uploads); err != nil {
+			return err
 		}
 		run, err := api.Start(ctx, target, body)
 		if err != nil {

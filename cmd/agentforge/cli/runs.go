@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"math"
 	"strconv"
 	"time"
 
@@ -9,12 +10,14 @@ import (
 
 	"agentforge/cmd/agentforge/client"
 	"agentforge/functions/api/wire"
+	"agentforge/shared/budget"
 	"agentforge/shared/jsonvalue"
 	"agentforge/shared/money"
 	"agentforge/shared/runs"
 )
 
 func (a *app) runsCommand() *cobra.Command {
+	var step string
 	show := &cobra.Command{
 		Use:   "show RUN",
 		Short: "Show a run's output, steps and cost",
@@ -24,9 +27,13 @@ func (a *app) runsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if step != "" {
+				return a.showTrace(ctx, api, run, step)
+			}
 			return a.showRun(run)
 		}),
 	}
+	show.Flags().StringVar(&step, "step", "", "show the input, calls, reasoning and output of this `node`, or of one step such as workers[2]")
 	return group("runs", "List, inspect and resume runs", a.listCommand(), show, a.eventsCommand(), a.resumeCommand())
 }
 
@@ -85,7 +92,7 @@ func (a *app) eventsCommand() *cobra.Command {
 			}
 			rows := [][]string{{"SEQ", "TIME", "TYPE", "NODE", "DATA"}}
 			for _, event := range all.Items {
-				rows = append(rows, []string{strconv.Itoa(event.Seq), event.At.Local().Format("15:04:05.000"), event.Type, event.Node, jsonvalue.Text(event.Data)})
+				rows = append(rows, []string{strconv.Itoa(event.Seq), event.At.Local().Format("15:04:05.000"), event.Type, stepName(runs.StepID{Scope: event.Scope, Node: event.Node}), jsonvalue.Text(event.Data)})
 			}
 			a.printTable(rows)
 			return nil
@@ -106,11 +113,18 @@ func (a *app) resumeCommand() *cobra.Command {
 			return a.prod(ctx, api, args[0], func() (*runs.View, error) { return api.Resume(ctx, args[0], actor, body) })
 		}),
 	}
-	command.Flags().Func("add-usd", "raise max_cost_usd by this many `dollars`", func(dollars string) (err error) {
-		body.AddUSD, err = money.Parse(dollars)
+	command.Flags().Func("add-usd", "raise the limit in `dollars` that was reached by this much", func(dollars string) (err error) {
+		body.USD, err = money.Parse(dollars)
 		return err
 	})
-	command.Flags().IntVar(&body.AddSteps, "add-steps", 0, "raise max_node_executions by this `number`")
+	command.Flags().Func("add-duration", "raise max_duration by this much `time`, such as 30m", func(text string) error {
+		duration, err := budget.ParseDuration(text)
+		body.Seconds = int64(math.Ceil(duration.Seconds()))
+		return err
+	})
+	command.Flags().Int64Var(&body.Tokens, "add-tokens", 0, "raise max_tokens by this `number`")
+	command.Flags().IntVar(&body.AgentCalls, "add-agent-calls", 0, "raise max_agent_calls by this `number`")
+	command.Flags().IntVar(&body.Steps, "add-steps", 0, "raise max_node_executions by this `number`")
 	command.Flags().StringVar(&actor, "actor", "", "the `name` of the person who raises a limit (default: you)")
 	return command
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"agentforge/shared/budget"
 	"agentforge/shared/jsonvalue"
 	"agentforge/shared/runs"
 )
@@ -31,20 +32,44 @@ func (a *app) showRun(run *runs.View) error {
 	}
 	a.print("")
 	a.showSteps(run)
-	for _, wait := range run.Waiting {
-		a.print("")
-		showWait(a.Out, wait)
-		switch wait.Limit {
-		case runs.LimitCost:
-			a.print("To raise the limit: %s DOLLARS", a.hint("runs", "resume", run.ID, "--add-usd"))
-		case runs.LimitSteps:
-			a.print("To raise the limit: %s N", a.hint("runs", "resume", run.ID, "--add-steps"))
-		default:
-			a.print("To answer (%s):\n  %s", strings.Join(actionValues(wait), ", "), a.hint("respond", run.ID, wait.Node, "--action", wait.Actions[0].Value))
-		}
-	}
+	a.showWaits(run)
 	a.print("\nRun %s: %s", run.ID, statusOf(run.Summary))
 	return nil
+}
+
+// raisingFlags gives, for each limit, the flag that raises it and what it takes.
+var raisingFlags = map[string][2]string{
+	budget.Cost: {"--add-usd", "DOLLARS"}, budget.Monthly: {"--add-usd", "DOLLARS"}, budget.Tokens: {"--add-tokens", "N"},
+	budget.AgentCalls: {"--add-agent-calls", "N"}, budget.Time: {"--add-duration", "30m"}, budget.Steps: {"--add-steps", "N"},
+}
+
+func (a *app) showWaits(run *runs.View) {
+	atLimit, atNode := map[[2]string]int{}, map[string]int{}
+	for _, wait := range run.Waiting {
+		atLimit[[2]string{wait.Limit, wait.Account}]++
+		atNode[wait.Node]++
+	}
+	for _, wait := range run.Waiting {
+		limit := [2]string{wait.Limit, wait.Account}
+		if atLimit[limit] == 0 {
+			continue
+		}
+		a.print("")
+		if showWait(a.Out, wait); wait.Limit == "" {
+			answer := []string{"respond", run.ID, wait.Node, "--action", wait.Actions[0].Value}
+			if atNode[wait.Node] > 1 {
+				answer = append(answer, "--wait-id", wait.ID)
+			}
+			a.print("To answer (%s):\n  %s", strings.Join(actionValues(wait), ", "), a.hint(answer...))
+			continue
+		}
+		// One override releases all the steps that wait at a limit.
+		if atLimit[limit] > 1 {
+			a.print("So are %d other steps.", atLimit[limit]-1)
+		}
+		atLimit[limit] = 0
+		a.print("To raise the limit: %s %s", a.hint("runs", "resume", run.ID, raisingFlags[wait.Limit][0]), raisingFlags[wait.Limit][1])
+	}
 }
 
 func statusOf(run runs.Summary) string {
@@ -59,8 +84,11 @@ func (a *app) showSteps(run *runs.View) {
 	usage := func(u runs.Usage) []string {
 		return []string{strconv.FormatInt(u.InputTokens, 10), strconv.FormatInt(u.OutputTokens, 10), cost(u)}
 	}
-	for _, step := range run.Steps {
-		row := []string{stepName(step.Node, step.Visit), string(step.Status), step.Port, "", "", "", ""}
+	eachStep(run.Steps, func(name string, step runs.StepView) {
+		if step.Scope != "" {
+			name = "  " + name // its cost is in that of the step around it
+		}
+		row := []string{name, string(step.Status), step.Port, "", "", "", ""}
 		if !step.EndedAt.IsZero() {
 			row[3] = shortDuration(step.EndedAt.Sub(step.StartedAt))
 		}
@@ -68,7 +96,7 @@ func (a *app) showSteps(run *runs.View) {
 			copy(row[4:], usage(step.Usage))
 		}
 		rows = append(rows, row)
-	}
+	})
 	total := append([]string{"Total", "", "", ""}, usage(run.Usage)...)
 	if !run.EndedAt.IsZero() {
 		total[3] = shortDuration(run.EndedAt.Sub(run.CreatedAt))
@@ -93,7 +121,7 @@ func (a *app) printTable(rows [][]string) {
 
 // showWait prints values whole, since an approval covers what it showed, and as JSON, so that none can pass for a line of ours.
 func showWait(w io.Writer, wait runs.WaitView) {
-	writeLine(w, "%s is waiting (%s): %s", stepName(wait.Node, wait.Visit), wait.Reason, oneLine(wait.Message))
+	writeLine(w, "%s is waiting (%s): %s", stepName(wait.StepID), wait.Reason, oneLine(wait.Message))
 	var shown map[string]any
 	if jsonvalue.DecodeInto(wait.Show, &shown) != nil {
 		return

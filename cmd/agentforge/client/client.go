@@ -66,8 +66,8 @@ func (r request) url(base string) string {
 }
 
 func call[T any](ctx context.Context, c *Client, r request) (*T, error) {
-	var body []byte
-	if r.body != nil {
+	body, isRaw := r.body.([]byte)
+	if r.body != nil && !isRaw {
 		var err error
 		if body, err = jsonvalue.Encode(r.body); err != nil {
 			return nil, err

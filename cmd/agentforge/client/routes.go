@@ -5,11 +5,14 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
 
 	"agentforge/functions/api/wire"
+	"agentforge/shared/files"
 	"agentforge/shared/runs"
+	"agentforge/shared/tools/toolport"
 	"agentforge/shared/versions"
 	"agentforge/shared/workflow"
 )
@@ -28,13 +31,15 @@ func bundleHeaders(configPath string) fields {
 	return fields{"Content-Type": wire.BundleType, wire.ConfigHeader: url.PathEscape(configPath)}
 }
 
+func configHeader(path string) fields { return fields{wire.ConfigHeader: url.PathEscape(path)} }
+
 func actorHeader(actor string) fields { return fields{wire.ActorHeader: url.PathEscape(actor)} }
 
 func seconds(wait time.Duration) string { return strconv.FormatFloat(wait.Seconds(), 'f', -1, 64) }
 
 // Validate checks a definition against the server's workspace.
-func (c *Client) Validate(ctx context.Context, source workflow.Source) (*wire.Findings, error) {
-	return call[wire.Findings](ctx, c, post(source, bundleHeaders(""), "validate"))
+func (c *Client) Validate(ctx context.Context, source workflow.Source, configPath string) (*wire.Findings, error) {
+	return call[wire.Findings](ctx, c, post(source, bundleHeaders(configPath), "validate"))
 }
 
 // Push saves a draft. configPath is its workspace file, for an embedded runtime.
@@ -65,6 +70,11 @@ func (c *Client) Start(ctx context.Context, name string, body wire.StartRun) (*r
 // Run returns a run, after waiting up to wait for it to end or to need a person.
 func (c *Client) Run(ctx context.Context, id string, wait time.Duration) (*runs.View, error) {
 	return call[runs.View](ctx, c, get(fields{"wait": seconds(wait)}, "executions", id))
+}
+
+// Step returns one step with its calls.
+func (c *Client) Step(ctx context.Context, run string, id runs.StepID) (*runs.StepDetail, error) {
+	return call[runs.StepDetail](ctx, c, get(fields{"scope": string(id.Scope)}, "executions", run, "nodes", id.Node, "visits", strconv.Itoa(id.Visit)))
 }
 
 // Runs returns a page of runs.
@@ -102,4 +112,32 @@ func (c *Client) Apply(ctx context.Context, config json.RawMessage, dryRun bool)
 // SetSecret sets a secret.
 func (c *Client) SetSecret(ctx context.Context, name, value string) (*wire.SecretName, error) {
 	return call[wire.SecretName](ctx, c, request{method: http.MethodPut, path: []string{"secrets", name}, body: wire.Secret{Value: value}})
+}
+
+// Upload stores a file, in parts if one request cannot carry it.
+func (c *Client) Upload(ctx context.Context, name string, data []byte) (*files.File, error) {
+	const partBytes = wire.MaxBody - 1
+	if len(data) <= partBytes {
+		headers := fields{"Content-Type": "application/octet-stream"}
+		return call[files.File](ctx, c, request{method: http.MethodPost, path: []string{"files"}, query: fields{"name": name}, headers: headers, body: data})
+	}
+	whole := wire.JoinFiles{Name: name}
+	for chunk := range slices.Chunk(data, partBytes) {
+		part, err := c.Upload(ctx, "part", chunk)
+		if err != nil {
+			return nil, err
+		}
+		whole.Parts = append(whole.Parts, part.ID)
+	}
+	return call[files.File](ctx, c, post(whole, nil, "files", "joined"))
+}
+
+// TestTools tests the connection to the named servers, or to all.
+func (c *Client) TestTools(ctx context.Context, servers []string, configPath string) (*wire.List[toolport.Report], error) {
+	return call[wire.List[toolport.Report]](ctx, c, post(wire.TestTools{Servers: servers}, configHeader(configPath), "tools", "test"))
+}
+
+// Budgets returns the state of this month's budgets.
+func (c *Client) Budgets(ctx context.Context, configPath string) (*wire.List[runs.MonthView], error) {
+	return call[wire.List[runs.MonthView]](ctx, c, request{method: http.MethodGet, path: []string{"budgets"}, headers: configHeader(configPath)})
 }

@@ -113,7 +113,7 @@ func (e *engine) machine(version *versions.Loaded) (*interpreter.Machine, error)
 	if machine, found := e.machines.Get(version); found {
 		return machine, nil
 	}
-	compiled, err := version.Machine(func(nodeType string) string { return nodeType })
+	compiled, err := version.Machine(func(function string) string { return function })
 	if err != nil {
 		return nil, err
 	}

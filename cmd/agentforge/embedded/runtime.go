@@ -12,18 +12,12 @@ import (
 	"path/filepath"
 	"time"
 
-	"agentforge/functions/agent"
 	"agentforge/functions/api"
-	"agentforge/functions/approval"
 	"agentforge/functions/approve"
-	"agentforge/functions/input"
-	"agentforge/functions/output"
-	"agentforge/functions/retry"
-	"agentforge/functions/router"
 	"agentforge/functions/sweep"
-	"agentforge/functions/tool"
-	"agentforge/functions/transform"
 	"agentforge/shared/auth"
+	"agentforge/shared/code/sandbox"
+	"agentforge/shared/invoke/awslambda"
 	"agentforge/shared/links"
 	"agentforge/shared/nodes"
 	"agentforge/shared/registry"
@@ -33,7 +27,8 @@ import (
 	"agentforge/shared/step"
 	"agentforge/shared/store"
 	"agentforge/shared/store/sqlite"
-	"agentforge/shared/tools/mcpclient"
+	"agentforge/shared/tools/connect"
+	"agentforge/shared/userfunction"
 	"agentforge/shared/versions"
 )
 
@@ -54,9 +49,6 @@ type Options struct {
 	WrapFunctions func(Invoke) Invoke
 }
 
-// Invoke calls the function of a node type.
-type Invoke func(ctx context.Context, function string, payload []byte) ([]byte, error)
-
 // Runtime is a running AgentForge. It drives only the runs that it is asked about, unless it is told to Recover.
 type Runtime struct {
 	// Handler is the HTTP API.
@@ -65,7 +57,7 @@ type Runtime struct {
 	dataDir string
 	store   *sqlite.Store
 	process *process
-	pool    *mcpclient.Pool
+	servers *connect.Connector
 	engine  *engine
 }
 
@@ -74,7 +66,9 @@ func Open(ctx context.Context, options Options) (_ *Runtime, err error) {
 	if err := createDataDir(options.DataDir); err != nil {
 		return nil, fmt.Errorf("the data folder cannot be used: %w", err)
 	}
-	r := &Runtime{dataDir: options.DataDir, pool: mcpclient.NewPool()}
+	// Only a Lambda that the workspace file registers makes this look for AWS.
+	lambdas := awslambda.Lazy()
+	r := &Runtime{dataDir: options.DataDir, servers: connect.New(lambdas)}
 	derive, err := masterKey(options.DataDir)
 	if err != nil {
 		return nil, fmt.Errorf("the data folder cannot be used: %w", err)
@@ -100,7 +94,8 @@ func Open(ctx context.Context, options Options) (_ *Runtime, err error) {
 		return nil, errors.Join(err, r.store.Close(), r.process.unregister())
 	}
 
-	invoke := functions(&step.Env{Runs: service, Registry: options.Configs, Secrets: secrets}, r.pool)
+	env := &step.Env{Runs: service, Registry: options.Configs, Secrets: secrets}
+	invoke := functions(env, r.servers, userfunction.Caller{Starlark: sandbox.Runner{}, Lambdas: lambdas})
 	if options.WrapFunctions != nil {
 		invoke = options.WrapFunctions(invoke)
 	}
@@ -112,25 +107,10 @@ func Open(ctx context.Context, options Options) (_ *Runtime, err error) {
 	routes.Handle("/", api.New(api.Services{
 		Keys:     &auth.Keys{Table: table, Now: now, Fixed: options.Keys},
 		Versions: saved, Runs: service, Applied: options.Configs.applied, Secrets: secrets, Links: signer, MaxWait: 5 * time.Minute,
+		Functions: invoke, ToolFunction: nodes.ToolType.Function(),
 	}))
 	r.Handler = routes
 	return r, nil
-}
-
-func functions(env *step.Env, pool *mcpclient.Pool) Invoke {
-	byType := map[string]*step.Function{
-		nodes.InputType.Name:     input.New(env),
-		nodes.OutputType.Name:    output.New(env),
-		nodes.TransformType.Name: transform.New(env),
-		nodes.RetryType.Name:     retry.New(env),
-		nodes.RouterType.Name:    router.New(env),
-		nodes.ApprovalType.Name:  approval.New(env),
-		nodes.AgentType.Name:     agent.New(env, pool),
-		nodes.ToolType.Name:      tool.New(env, pool),
-	}
-	return func(ctx context.Context, function string, payload []byte) ([]byte, error) {
-		return byType[function].Invoke(ctx, payload)
-	}
 }
 
 // createDataDir makes a folder that only its owner reads, and that git leaves alone.
@@ -153,6 +133,6 @@ func (r *Runtime) Recover(ctx context.Context) error {
 // Close stops the executions, which lose nothing, after any write in flight has been recorded.
 func (r *Runtime) Close() error {
 	r.engine.close()
-	r.pool.Close()
+	r.servers.Close()
 	return errors.Join(r.store.Close(), r.process.unregister())
 }

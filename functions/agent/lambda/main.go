@@ -4,7 +4,10 @@ package main
 import (
 	"agentforge/functions/agent"
 	"agentforge/functions/platform"
-	"agentforge/shared/tools/mcpclient"
+	"agentforge/shared/tools/connect"
 )
 
-func main() { platform.Start(agent.New(platform.Load().CallingEnv(), mcpclient.NewPool())) }
+func main() {
+	stack := platform.Load()
+	platform.Start(agent.New(stack.CallingEnv(), connect.New(stack.Lambdas())))
+}

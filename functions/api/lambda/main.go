@@ -13,13 +13,14 @@ import (
 func main() {
 	stack := platform.Load().WithQueue()
 	handler := api.New(api.Services{
-		Keys:     &auth.Keys{Table: stack.Runs.Table, Now: stack.Runs.Now, FirstOwner: stack.OwnSecret("AGENTFORGE_OWNER_KEY")},
-		Versions: stack.Runs.Versions,
-		Runs:     stack.Runs,
-		Applied:  stack.Registry,
-		Secrets:  stack.Secrets(),
-		Links:    stack.Links(),
-		MaxWait:  25 * time.Second, // API Gateway gives up after 29
+		Keys:      &auth.Keys{Table: stack.Runs.Table, Now: stack.Runs.Now, FirstOwner: stack.OwnSecret("AGENTFORGE_OWNER_KEY")},
+		Versions:  stack.Runs.Versions,
+		Runs:      stack.Runs,
+		Applied:   stack.Registry,
+		Secrets:   stack.Secrets(),
+		Links:     stack.Links(),
+		Functions: stack.Lambdas(), ToolFunction: stack.Function("tool"),
+		MaxWait: 25 * time.Second, // API Gateway gives up after 29
 	})
 	platform.Start(gateway.Proxy{Handler: handler, Share: stack.Bucket.Share}.Handle)
 }

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"time"
 
+	"agentforge/shared/budget"
 	"agentforge/shared/finding"
-	"agentforge/shared/money"
 	"agentforge/shared/registry"
 )
 
@@ -75,13 +75,21 @@ type Respond struct {
 	Action  string `json:"action" maxLength:"200"`
 	Comment string `json:"comment,omitempty" maxLength:"20000"`
 	Input   any    `json:"input,omitempty"`
-	WaitID  string `json:"wait_id,omitempty" maxLength:"200" doc:"Binds the answer to one wait, and so to one round of a loop."`
+	WaitID  string `json:"wait_id,omitempty" maxLength:"800" doc:"Binds the answer to one wait, and so to one round of a loop."`
 }
 
 // Resume raises a run's limits.
-type Resume struct {
-	AddUSD   money.USD `json:"add_usd,omitempty" minimum:"0"`
-	AddSteps int       `json:"add_steps,omitempty" minimum:"0" maximum:"1000000"`
+type Resume = budget.Raise
+
+// JoinFiles names the uploaded parts of a file, in order.
+type JoinFiles struct {
+	Name  string   `json:"name,omitempty" maxLength:"255"`
+	Parts []string `json:"parts" minItems:"1"`
+}
+
+// TestTools asks for a connection test.
+type TestTools struct {
+	Servers []string `json:"servers,omitempty" maxItems:"100" doc:"All of them if left out."`
 }
 
 // NewKey asks for an API key.
@@ -115,7 +123,7 @@ type SecretName struct {
 // NewLink asks for a link to a wait.
 type NewLink struct {
 	Recipient string `json:"recipient" minLength:"1" maxLength:"200" doc:"Who is recorded as the actor."`
-	WaitID    string `json:"wait_id,omitempty" maxLength:"200"`
+	WaitID    string `json:"wait_id,omitempty" maxLength:"800"`
 }
 
 // Link is a signed link.

@@ -6,4 +6,4 @@ import (
 	"agentforge/functions/router"
 )
 
-func main() { platform.Start(router.New(platform.Load().Env())) }
+func main() { platform.Start(router.New(platform.Load().CallingEnv())) }

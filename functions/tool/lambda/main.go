@@ -4,7 +4,10 @@ package main
 import (
 	"agentforge/functions/platform"
 	"agentforge/functions/tool"
-	"agentforge/shared/tools/mcpclient"
+	"agentforge/shared/tools/connect"
 )
 
-func main() { platform.Start(tool.New(platform.Load().CallingEnv(), mcpclient.NewPool())) }
+func main() {
+	stack := platform.Load()
+	platform.Start(tool.New(stack.CallingEnv(), connect.New(stack.Lambdas())))
+}

@@ -6,4 +6,7 @@ import (
 	"agentforge/functions/transform"
 )
 
-func main() { platform.Start(transform.New(platform.Load().Env())) }
+func main() {
+	stack := platform.Load()
+	platform.Start(transform.New(stack.CallingEnv(), stack.UserFunctions()))
+}

@@ -32,7 +32,7 @@ type Orchestrator struct {
 }
 
 func (o *Orchestrator) compile(version *versions.Loaded) (arn string, definition []byte, err error) {
-	machine, err := version.Machine(func(nodeType string) string { return o.FunctionPrefix + nodeType })
+	machine, err := version.Machine(func(function string) string { return o.FunctionPrefix + function })
 	if err != nil {
 		return "", nil, err
 	}

@@ -1,4 +1,4 @@
-package agent
+package conversation
 
 import (
 	"cmp"
@@ -7,8 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"agentforge/shared/schema"
 )
 
 // candidate is something in a reply that is, or was meant to be, JSON.
@@ -19,10 +17,10 @@ type candidate struct {
 	fenced bool
 }
 
-// readAnswer finds the JSON object in a model's reply, which may be fenced or
+// findAnswer finds the JSON object in a model's reply, which may be fenced or
 // have prose around it. The JSON decoder finds where an object ends, so a
 // fence or a brace inside one of its strings does no harm.
-func readAnswer(text string, wanted *schema.Schema) (any, error) {
+func findAnswer(text string) (map[string]any, error) {
 	// The answer is what is fenced, or else the longest. If that is wrong, an example in the prose must not pass for it.
 	candidates := findCandidates(text)
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.length, a.length) })
@@ -36,10 +34,11 @@ func readAnswer(text string, wanted *schema.Schema) (any, error) {
 	if answer.broken != nil {
 		return nil, errors.New("its JSON is not valid: " + answer.broken.Error())
 	}
-	if _, isObject := answer.value.(map[string]any); !isObject {
+	object, isObject := answer.value.(map[string]any)
+	if !isObject {
 		return nil, errors.New("it is a list, not one object")
 	}
-	return answer.value, wanted.Validate(answer.value)
+	return object, nil
 }
 
 // opening matches the start of an object, also with a key that is badly quoted, or of a list of objects.

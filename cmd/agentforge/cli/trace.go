@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"agentforge/cmd/agentforge/client"
+	"agentforge/shared/finding"
+	"agentforge/shared/jsonvalue"
+	"agentforge/shared/runs"
+)
+
+// eachStep visits steps and those inside them, each under its name for people.
+func eachStep(steps []runs.StepView, visit func(name string, step runs.StepView)) {
+	for _, step := range steps {
+		visit(stepName(step.StepID), step)
+		eachStep(step.Steps, visit)
+	}
+}
+
+// showTrace prints every visit of a node, or one step by its name, with the calls that it made.
+func (a *app) showTrace(ctx context.Context, api *client.Client, run *runs.View, wanted string) error {
+	var chosen []runs.StepID
+	var names []string
+	eachStep(run.Steps, func(name string, step runs.StepView) {
+		if step.StartedAt.IsZero() {
+			return
+		}
+		if names = append(names, name); wanted == name || wanted == step.Node {
+			chosen = append(chosen, step.StepID)
+		}
+	})
+	if chosen == nil {
+		return usagef("the run has started no step %q; %s", wanted, finding.Suggest(wanted, slices.Compact(names)))
+	}
+	details := make([]*runs.StepDetail, len(chosen))
+	for i, id := range chosen {
+		var err error
+		if details[i], err = api.Step(ctx, run.ID, id); err != nil {
+			return err
+		}
+	}
+	if a.json {
+		return a.printJSON(map[string]any{"items": details, "next": ""})
+	}
+	for _, step := range details {
+		a.print("%s: %s", stepName(step.StepID), joined(string(step.Status), via(step.Port), spent(step.Usage)))
+		a.showValue("  ", "input", step.Input)
+		for _, call := range step.Calls {
+			a.showCall(call)
+		}
+		a.showValue("  ", "output", step.Output)
+	}
+	return nil
+}
+
+func (a *app) showCall(call runs.CallView) {
+	if call.Kind == runs.KindDiscovery && call.Error == nil {
+		return
+	}
+	a.print("  %s: %s", call.Target, joined(string(call.State), map[bool]string{true: "cached"}[call.Cached], spent(call.Usage)))
+	if call.Error != nil {
+		a.print("    error: %s", oneLine(call.Error.Message))
+	}
+	a.showValue("    ", "arguments", call.Arguments)
+	var parts map[string]json.RawMessage
+	if call.Kind == runs.KindFunction || json.Unmarshal(call.Result, &parts) != nil {
+		a.showValue("    ", "result", call.Result)
+	}
+	for _, key := range []string{"reasoning", "text", "tool_calls", "structured"} {
+		a.showValue("    ", key, parts[key])
+	}
+}
+
+// showValue prints JSON, so that no value can pass for a line of ours.
+func (a *app) showValue(indent, label string, value json.RawMessage) {
+	const most = 2000
+	if value != nil {
+		a.print("%s%s: %s", indent, label, jsonvalue.Shorten(string(value), most))
+	}
+}
+
+func joined(parts ...string) string {
+	return oneLine(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", "))
+}

@@ -1,0 +1,72 @@
+// Package agentloop runs agent_loop nodes: an agent whose bound is its budget, and that keeps its work when it reaches it.
+package agentloop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"agentforge/shared/budget"
+	"agentforge/shared/conversation"
+	"agentforge/shared/nodes"
+	"agentforge/shared/step"
+	"agentforge/shared/tools"
+	"agentforge/shared/tools/connect"
+)
+
+const (
+	defaultMaxIterations = 40
+	defaultTemperature   = 0.3
+)
+
+// Why a loop stopped.
+const (
+	stoppedDone   = "done"
+	stoppedBudget = "budget"
+	stoppedCap    = "cap"
+)
+
+// New returns the function.
+func New(env *step.Env, servers *connect.Connector) *step.Function {
+	return step.NewFunction(env, func(ctx context.Context, s *step.Step, spec *nodes.AgentLoop) (step.Result, error) {
+		history, err := readHistory(ctx, s, spec.Messages)
+		if err != nil {
+			return step.Result{}, err
+		}
+		c, err := conversation.OpenActing(ctx, tools.Box{Step: s, Servers: servers}, &spec.Acting, conversation.Task{Setting: "goal", Template: spec.Goal})
+		stopped := stoppedBudget
+		if err == nil {
+			c.Messages, c.Temperature = append(history, c.Messages...), new(defaultTemperature)
+			stopped, err = work(ctx, c, cmp.Or(spec.MaxIterations, defaultMaxIterations))
+		}
+		if _, spent := errors.AsType[*budget.Reached](err); err != nil && !spent {
+			return step.Result{}, err
+		}
+		output, err := outputOf(ctx, c, stopped)
+		return step.Result{Output: output}, err
+	})
+}
+
+// work counts the turns that it replays too, so the cap holds across resumes.
+func work(ctx context.Context, c *conversation.Conversation, maxIterations int) (stopped string, _ error) {
+	for c.Turns < maxIterations {
+		if done, err := c.Turn(ctx); err != nil {
+			return stoppedBudget, err
+		} else if done {
+			return stoppedDone, nil
+		}
+	}
+	return stoppedCap, nil
+}
+
+func outputOf(ctx context.Context, c *conversation.Conversation, stopped string) (map[string]any, error) {
+	messages := []message{}
+	if stopped != stoppedDone {
+		messages = transcript(c.Messages)
+	}
+	usage, err := c.Step.Usage(ctx)
+	return map[string]any{
+		"text": c.Text, "message": message{roleAssistant, c.Text}, "messages": messages,
+		"usage": usage, "leg_costs": append([]conversation.Leg{}, c.Legs...), "stopped": stopped, "iterations": c.Turns,
+	}, err
+}

@@ -1,0 +1,3 @@
+name: echo
+nodes: {in: {type: input}, out: {type: output}}
+edges: [in -> out]

@@ -1,0 +1,99 @@
+// Package budget is the arithmetic of limits: what a run has drawn on them,
+// whether a call fits, and a run's share of a month. It reads no store or clock.
+package budget
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strconv"
+	"time"
+
+	"agentforge/shared/document"
+	"agentforge/shared/finding"
+	"agentforge/shared/money"
+)
+
+// The limits, by the names under which they are set.
+const (
+	Cost       = "max_cost_usd"
+	Tokens     = "max_tokens"
+	AgentCalls = "max_agent_calls"
+	Time       = "max_duration"
+	Steps      = "max_node_executions"
+	Monthly    = "monthly_usd"
+)
+
+// What follows when a limit is reached.
+const (
+	Pause = "pause"
+	Fail  = "fail"
+)
+
+// Limits bound one run. Cost, tokens and agent calls have no limit unless one is set.
+type Limits struct {
+	At                finding.Position
+	MaxCost           *money.USD `json:"max_cost_usd"`
+	MaxTokens         int64      `json:"max_tokens" min:"1" max:"1000000000000"`
+	MaxAgentCalls     *int       `json:"max_agent_calls"`
+	MaxDuration       Duration   `json:"max_duration"`
+	MaxNodeExecutions int        `json:"max_node_executions" min:"1"`
+	OnExhausted       string     `json:"on_exhausted" enum:"pause,fail"`
+}
+
+// Steps is the most node visits that a run may make.
+func (l Limits) Steps() int {
+	const byDefault = 100
+	return cmp.Or(l.MaxNodeExecutions, byDefault)
+}
+
+// Time is the longest that a run may work.
+func (l Limits) Time() time.Duration { return cmp.Or(time.Duration(l.MaxDuration), 30*time.Minute) }
+
+// Raise is by how much limits are raised.
+type Raise struct {
+	USD        money.USD `json:"add_usd,omitempty" minimum:"0" doc:"Raises each limit in dollars that the run waits at, or else the run's max_cost_usd."`
+	Tokens     int64     `json:"add_tokens,omitempty" minimum:"0" maximum:"1000000000000"`
+	AgentCalls int       `json:"add_agent_calls,omitempty" minimum:"0" maximum:"1000000"`
+	Seconds    int64     `json:"add_seconds,omitempty" minimum:"0" maximum:"31536000" doc:"Raises max_duration."`
+	Steps      int       `json:"add_steps,omitempty" minimum:"0" maximum:"1000000" doc:"Raises max_node_executions."`
+}
+
+// Duration is a setting that is a length of time.
+type Duration time.Duration
+
+// MaxDuration is how long Step Functions lets an execution live.
+const MaxDuration = 365 * 24 * time.Hour
+
+var (
+	plainNumber = regexp.MustCompile(`^\d+(\.\d+)?$`)
+	leadingDays = regexp.MustCompile(`^(\d+(?:\.\d+)?)d(.*)$`)
+)
+
+// ParseDuration reads 90s, 30m, 1h30m, 7d, or a number of seconds.
+func ParseDuration(text string) (time.Duration, error) {
+	rest, days := text, 0.0
+	if plainNumber.MatchString(text) {
+		rest += "s"
+	} else if match := leadingDays.FindStringSubmatch(text); match != nil {
+		days, _ = strconv.ParseFloat(match[1], 64) // too many are refused below
+		rest = cmp.Or(match[2], "0")
+	}
+	duration, err := time.ParseDuration(rest)
+	total := days*float64(24*time.Hour) + float64(duration)
+	if err != nil || total <= 0 || total > float64(MaxDuration) {
+		return 0, fmt.Errorf("%q is not a length of time of up to a year", text)
+	}
+	return time.Duration(total), nil
+}
+
+// UnmarshalNode implements document.Unmarshaler.
+func (t *Duration) UnmarshalNode(d document.Decoder, key string, node *document.Node) {
+	if !d.Expect(key, node, document.String) {
+		return
+	}
+	duration, err := ParseDuration(node.Text)
+	if *t = Duration(duration); err != nil {
+		d.Error(node.At, "invalid_value", fmt.Sprintf("%s: %v", key, err), "write it as 90s, 30m, 12h or 7d")
+	}
+}

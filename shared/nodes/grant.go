@@ -1,0 +1,117 @@
+package nodes
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentforge/shared/document"
+	"agentforge/shared/escape"
+	"agentforge/shared/finding"
+	"agentforge/shared/workspace"
+)
+
+const (
+	// AllTools is the tool name that stands for every tool of a server.
+	AllTools = "*"
+	// DecomposeTool is the built-in tool with which a planner hands out tasks. It has no server.
+	DecomposeTool = "decompose"
+)
+
+// ToolRef names a tool of a registered server.
+type ToolRef struct {
+	At     finding.Position
+	Server string `json:"server"`
+	Name   string `json:"tool" required:"name one of the server's tools"`
+}
+
+// UnmarshalNode reads server.tool, or the long form.
+func (r *ToolRef) UnmarshalNode(d document.Decoder, key string, node *document.Node) {
+	r.read(d, key, node, &struct{}{})
+}
+
+// read takes the long form's further keys into more. A tool's own name may hold dots.
+func (r *ToolRef) read(d document.Decoder, key string, node *document.Node, more any) {
+	if *r = (ToolRef{At: node.At, Name: node.Text}); !node.IsScalar() {
+		d.Fields(key, node, r, more)
+	}
+	if r.Server != "" || r.Name == DecomposeTool || (r.Name == "" && !node.IsScalar()) {
+		return
+	}
+	if server, name, _ := strings.Cut(r.Name, "."); server != "" && name != "" {
+		r.Server, r.Name = server, name
+	} else {
+		d.Error(node.At, "invalid_value", fmt.Sprintf("%q does not name a server and a tool", r.Name), "write server.tool")
+	}
+}
+
+func (r ToolRef) String() string { return strings.TrimPrefix(r.Server+"."+r.Name, ".") }
+
+// IsDecompose reports whether it names the planner's tool.
+func (r ToolRef) IsDecompose() bool { return r.Server == "" && r.Name == DecomposeTool }
+
+func (r ToolRef) check(c Check) {
+	declared := c.Catalogue.DeclaredTools(r.Server)
+	switch {
+	case r.Server == "":
+	case !c.Catalogue.HasServer(r.Server):
+		fix := "register it in " + workspace.FileName
+		if names := c.Catalogue.ServerNames(); len(names) > 0 {
+			fix += ", or " + finding.Suggest(r.Server, names)
+		}
+		c.Block(r.At, "unknown_server", fmt.Sprintf("the tool server %q is not registered", r.Server), fix)
+	case declared != nil && r.Name != AllTools && !slices.Contains(declared, r.Name):
+		c.Block(r.At, "unknown_tool", fmt.Sprintf("%s has no tool %q", r.Server, r.Name), finding.Suggest(r.Name, declared))
+	default:
+		if problem, fix := c.Catalogue.Unavailable(r.Server, r.Name); problem != "" {
+			c.Warn(r.At, "not_on_lambda", problem, fix)
+		}
+	}
+}
+
+// checkArguments checks a mapping of the tool's arguments; key is its setting.
+func (r ToolRef) checkArguments(c Check, key string, arguments *Mapping) {
+	if !arguments.shape().MayBe("object") {
+		c.Error(arguments.source.At, "wrong_type", key+" is not a mapping", "give each argument under its name")
+	}
+	arguments.eachTemplate(c.Catalogue.Tool(r.Server, r.Name).Language, escape.None, func(template Template, language escape.Language) {
+		reportExpression(c.Report, template.At, "unsafe_position", template.CheckEscaping(language))
+		if template.IsWhole() && !template.IsRaw() && language != escape.None && language != escape.URL {
+			c.Warn(template.At, "quoted_whole", "the whole argument is one value, so it will be sent in quotes",
+				"if the value is itself the code to run, say so with {{ raw(...) }}")
+		}
+	})
+}
+
+// Grant is a tool that a model may call, and on what terms.
+type Grant struct {
+	ToolRef
+	Terms
+}
+
+// Terms are the terms of a grant.
+type Terms struct {
+	// When hides the tool unless it holds.
+	When Condition `json:"when"`
+	// Fixed gives the arguments that the model neither sees nor sets.
+	Fixed    *Mapping `json:"fixed"`
+	MaxTasks int      `json:"max_tasks" min:"1" max:"1000"`
+}
+
+// UnmarshalNode implements document.Unmarshaler.
+func (g *Grant) UnmarshalNode(d document.Decoder, key string, node *document.Node) {
+	g.read(d, key, node, &g.Terms)
+}
+
+func (g Grant) uses() []Use { return slices.Concat(g.When.uses(), g.Fixed.uses()) }
+
+func (g Grant) check(c Check) {
+	g.ToolRef.check(c)
+	g.checkArguments(c, "fixed", g.Fixed)
+	switch {
+	case g.IsDecompose() && (g.Fixed != nil || g.When.Condition != nil):
+		c.Error(g.At, "invalid_value", "decompose takes neither fixed nor when", "remove them")
+	case !g.IsDecompose() && g.MaxTasks != 0:
+		c.Error(g.At, "invalid_value", "only decompose takes max_tasks", "remove it")
+	}
+}

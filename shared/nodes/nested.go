@@ -1,0 +1,107 @@
+package nodes
+
+import (
+	"cmp"
+	"slices"
+
+	"agentforge/shared/document"
+	"agentforge/shared/finding"
+	"agentforge/shared/schema"
+)
+
+// ItemRoot is the name of a map's item in its node's expressions.
+const ItemRoot = "item"
+
+// Nester is a Spec that runs other nodes, once for each of its items.
+type Nester interface {
+	// Concurrency is how many items may be under way at once, and MostItems how many there may be.
+	Concurrency() int
+	MostItems() int
+}
+
+// Map runs one node for each item of a list.
+type Map struct {
+	Items *Mapping       `json:"items" required:"say what to go through, such as items: \"{{workflow.input.tickets}}\""`
+	Node  *document.Node `json:"node" required:"describe the node to run for each item, with its type"`
+	// Each item's index lies in the execution state, and Step Functions runs 40 iterations at most.
+	MaxItems       int    `json:"max_items" min:"1" max:"1000"`
+	MaxConcurrency int    `json:"max_concurrency" min:"1" max:"40"`
+	OnItemError    string `json:"on_item_error" enum:"fail,continue"`
+
+	// Each is the settings of Node, once they are read.
+	Each Spec
+}
+
+// Concurrency implements Nester.
+func (m *Map) Concurrency() int { return cmp.Or(m.MaxConcurrency, 10) }
+
+// MostItems implements Nester.
+func (m *Map) MostItems() int { return cmp.Or(m.MaxItems, 100) }
+
+// Ports implements Spec.
+func (*Map) Ports() []string { return []string{PortOut, PortError} }
+
+// Uses implements Spec. The map reads for its node.
+func (m *Map) Uses() []Use {
+	if m.Each == nil {
+		return m.Items.uses()
+	}
+	return slices.Concat(m.Items.uses(), withRoot(ItemRoot, m.Each.Uses()))
+}
+
+// Shape implements Spec.
+func (m *Map) Shape() *schema.Shape {
+	items := schema.Of("array")
+	if m.Each != nil {
+		items.Items = m.Each.Shape()
+	}
+	errors := &schema.Shape{Types: []string{"array"}, Items: ErrorShape.With("index", schema.Of("integer"))}
+	return schema.Object(map[string]*schema.Shape{"items": items, "errors": errors})
+}
+
+// Check implements Checker.
+func (m *Map) Check(c Check) {
+	if !m.Items.shape().MayBe("array") {
+		c.Error(m.Items.source.At, "wrong_type", "items is not a list", "write a list, or one whole {{ }} that gives one")
+	}
+}
+
+// Subflow runs another workflow as a part of this run.
+type Subflow struct {
+	At       finding.Position
+	Workflow string `json:"workflow" required:"name a workflow, or a file beside this one"`
+	Version  int    `json:"version" min:"1"`
+	// The mapping may go by the name of what it gives.
+	InputMapping *Mapping `json:"input_mapping"`
+	Input        *Mapping `json:"input"`
+
+	// Takes and Gives are what the workflow says of its input and output, once it is read.
+	Takes Schema
+	Gives *schema.Shape
+}
+
+// Given is the mapping that gives the workflow its input, or nil.
+func (s *Subflow) Given() *Mapping { return cmp.Or(s.InputMapping, s.Input) }
+
+// Concurrency implements Nester.
+func (*Subflow) Concurrency() int { return 1 }
+
+// MostItems implements Nester.
+func (*Subflow) MostItems() int { return 1 }
+
+// Ports implements Spec.
+func (*Subflow) Ports() []string { return []string{PortOut, PortError} }
+
+// Uses implements Spec.
+func (s *Subflow) Uses() []Use { return s.Given().uses() }
+
+// Shape implements Spec.
+func (s *Subflow) Shape() *schema.Shape { return s.Gives }
+
+// Check implements Checker.
+func (s *Subflow) Check(c Check) {
+	if s.InputMapping != nil && s.Input != nil {
+		c.Error(s.Input.source.At, "invalid_value", "input is another name for input_mapping", "keep one")
+	}
+	s.Given().checkAgainst(s.Takes, "the input of "+s.Workflow, c)
+}

@@ -1,0 +1,106 @@
+package runs
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"agentforge/shared/budget"
+	"agentforge/shared/fault"
+	"agentforge/shared/money"
+)
+
+// BudgetWaitName names the wait of a step that has reached a limit. After an override it may wait anew.
+func (r *Run) BudgetWaitName() string { return "budget-" + strconv.Itoa(r.Budget.Overrides) }
+
+// Override raises a run's limits by stated amounts, under a name. It never removes one.
+type Override struct {
+	budget.Raise
+	Actor, Via string
+	// ByOwner is needed to raise a monthly budget, which other runs draw on too.
+	ByOwner bool
+}
+
+// Resume applies the override, if it raises anything, and picks up a run whose execution has died.
+func (s *Service) Resume(ctx context.Context, ref Ref, override Override) error {
+	h := s.Open(ref)
+	err := h.Update(ctx, func(c *Change) error {
+		if override.Raise != (budget.Raise{}) {
+			return c.raise(ctx, override)
+		}
+		// A month may have ended, or its budget have been raised, so these waits are worth a new look.
+		if !c.Status.Active() && slices.ContainsFunc(c.Waiting, func(w WaitHead) bool { return w.Limit == budget.Monthly }) {
+			c.Budget.Overrides++
+			c.touched = true
+		}
+		return nil
+	})
+	// One at a time, since a transaction holds few items. A later Resume finishes what a crash leaves.
+	released := false
+	for more := true; more && err == nil; released = released || more {
+		more, err = s.releaseBudgetWait(context.WithoutCancel(ctx), h, override)
+	}
+	if err != nil || released {
+		return err
+	}
+	return s.Revive(ctx, ref)
+}
+
+func (c *Change) raise(ctx context.Context, override Override) error {
+	if c.Status.Ended() {
+		return fault.New(fault.Validation, "run_ended", "the run has %s, so its limits cannot be raised", c.Status)
+	}
+	var accounts []string
+	for _, wait := range c.Waiting {
+		if override.USD == 0 || (wait.Limit != budget.Cost && wait.Limit != budget.Monthly) || slices.Contains(accounts, wait.Account) {
+			continue
+		}
+		if accounts = append(accounts, wait.Account); wait.Limit == budget.Cost {
+			c.Budget.RaiseAccount(wait.Account, override.USD)
+			continue
+		}
+		if !override.ByOwner {
+			return fault.New(fault.Permission, "forbidden", "only an owner's key may raise a monthly budget")
+		}
+		month, err := c.month(ctx, wait.Account, budget.MonthOf(c.Now))
+		if err != nil {
+			return err
+		}
+		month.Added, month.changed = min(month.Added+override.USD, money.Max), true
+	}
+	if accounts == nil && override.USD > 0 {
+		accounts = []string{budget.RunAccount}
+		c.Budget.RaiseAccount(budget.RunAccount, override.USD)
+	}
+	c.Budget.RaiseCounts(override.Raise)
+	c.Budget.Overrides++
+	c.Emit(LimitRaised, StepID{}, Data{
+		"add_usd": override.USD, "accounts": accounts, "add_tokens": override.Tokens, "add_agent_calls": override.AgentCalls,
+		"add_seconds": override.Seconds, "add_steps": override.Steps, "actor": override.Actor,
+	})
+	return nil
+}
+
+// releaseBudgetWait answers one wait that was opened before the latest override, and reports whether there was one.
+func (s *Service) releaseBudgetWait(ctx context.Context, h *Handle, override Override) (bool, error) {
+	var run *Run
+	var step *Step
+	err := h.Update(ctx, func(c *Change) error {
+		run, step = c.Run, nil
+		index := slices.IndexFunc(c.Waiting, func(w WaitHead) bool {
+			return w.Reason == ReasonBudget && w.ID != WaitID(w.StepID, c.BudgetWaitName())
+		})
+		if index < 0 {
+			return nil
+		}
+		wait, err := h.Wait(ctx, c.Waiting[index].ID)
+		if err == nil {
+			step, err = c.decide(ctx, wait, Decision{Action: "override", Actor: override.Actor, Via: override.Via})
+		}
+		return err
+	})
+	if err != nil || step == nil {
+		return false, err
+	}
+	return true, s.wake(ctx, run, step)
+}

@@ -1,0 +1,144 @@
+package step
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"agentforge/shared/fault"
+	"agentforge/shared/jsonvalue"
+	"agentforge/shared/nodes"
+	"agentforge/shared/runs"
+)
+
+// ItemResult is how one item ended: with an output, or on its node's error port.
+type ItemResult struct {
+	Output any
+	Error  *fault.Error
+}
+
+// Fork returns the results of running the node's body for each item. While there
+// are none it returns an error that the handler must pass on: the machine runs
+// the items, and then the handler again. Items is only called the first time.
+func (s *Step) Fork(ctx context.Context, items func(context.Context) ([]any, error)) ([]ItemResult, error) {
+	steps := runs.Steps{}
+	var err error
+	if s.record.Items == nil {
+		err = s.handOut(ctx, items)
+	} else {
+		steps, err = s.handle.Steps(ctx, s.ID.Prefix())
+	}
+	if s.inside = steps.Usage(); err != nil {
+		return nil, err
+	}
+	if s.record.Error != nil {
+		return nil, s.record.Error
+	}
+	// Items that have begun come first, so that one which waits for a person is there to be woken.
+	var untouched []string
+	for item := range s.record.Items.Count {
+		switch frame := s.frameOf(item); steps.Progress(s.Node.Body, frame.Scope()) {
+		case runs.Settled:
+		case runs.Untouched:
+			untouched = append(untouched, frame.ItemName())
+		default:
+			s.pending = append(s.pending, frame.ItemName())
+		}
+	}
+	if s.pending = append(s.pending, untouched...); len(s.pending) > 0 {
+		return nil, errFork
+	}
+	results := make([]ItemResult, s.record.Items.Count)
+	for item := range results {
+		if results[item], err = s.resultOf(ctx, steps, s.frameOf(item).Scope()); err != nil {
+			return nil, err
+		}
+	}
+	return results, nil
+}
+
+func (s *Step) frameOf(item int) runs.Frame { return runs.Frame{Step: s.ID, Node: s.Node, Item: item} }
+
+func (s *Step) resultOf(ctx context.Context, steps runs.Steps, scope runs.Scope) (result ItemResult, err error) {
+	if sole := steps[runs.StepID{Scope: scope, Node: s.ID.Node, Visit: 1}]; s.Node.Type == nodes.MapType && sole.Error != nil {
+		return ItemResult{Error: sole.Error}, nil
+	}
+	output, err := s.outputOfScope(ctx, s.Node.Body, scope, steps.Slots(s.Node.Body, scope))
+	if err == nil {
+		err = s.handle.Decode(ctx, output, &result.Output)
+	}
+	return result, err
+}
+
+// handOut stores the items, and the visits that their nodes may read.
+func (s *Step) handOut(ctx context.Context, items func(context.Context) ([]any, error)) error {
+	values, err := items(ctx)
+	if err != nil {
+		return err
+	}
+	stored := &runs.Items{Count: len(values)}
+	if stored.Pages, err = s.paginate(ctx, values); err != nil {
+		return err
+	}
+	for _, use := range s.Node.Spec.Uses() {
+		for _, ref := range use.Refs {
+			if ref.Name(0) != "upstream" || !slices.Contains(use.Extra, nodes.ItemRoot) {
+				continue
+			}
+			read, err := s.latest(ctx, ref.Name(1))
+			if err != nil {
+				return err
+			}
+			if read.Visit > 0 && !slices.Contains(stored.Reads, read) {
+				stored.Reads = append(stored.Reads, read)
+			}
+		}
+	}
+	return s.update(ctx, func(*runs.Change) error {
+		if s.record.Items != nil {
+			return errYield // a duplicate was here first, and its items may have run
+		}
+		s.record.Items, s.record.Claim = stored, runs.Claim{}
+		return nil
+	})
+}
+
+func (s *Step) paginate(ctx context.Context, values []any) (pages []runs.Page, _ error) {
+	// Well above what is kept inline, so that the record holds only the pages' names.
+	const pageBytes = 128 << 10
+	first, size := 0, 0
+	for i, value := range values {
+		if size += len(jsonvalue.Text(value)); size < pageBytes && i < len(values)-1 {
+			continue
+		}
+		page, err := s.putValue(ctx, values[first:i+1])
+		if err != nil {
+			return nil, err
+		}
+		pages, first, size = append(pages, runs.Page{First: first, Values: page}), i+1, 0
+	}
+	return pages, nil
+}
+
+func (s *Step) itemOf(ctx context.Context, frame runs.Frame) (any, error) {
+	parent, err := s.handle.Step(ctx, frame.Step)
+	if err != nil {
+		return nil, err
+	}
+	var page runs.Page
+	for _, next := range parent.Items.Pages {
+		if next.First <= frame.Item {
+			page = next
+		}
+	}
+	var values []json.RawMessage
+	if err := s.handle.Decode(ctx, page.Values, &values); err != nil {
+		return nil, err
+	}
+	return jsonvalue.Decode(values[frame.Item-page.First])
+}
+
+// CheckInput returns a fault unless a value is a good input for a workflow with the given schema.
+func (s *Step) CheckInput(ctx context.Context, schema nodes.Schema, input any, what string) error {
+	return s.env.Runs.CheckInput(ctx, s.run.Workspace, schema, input, what)
+}

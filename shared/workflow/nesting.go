@@ -1,0 +1,157 @@
+package workflow
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"agentforge/shared/document"
+	"agentforge/shared/graph"
+	"agentforge/shared/nodes"
+	"agentforge/shared/schema"
+	"agentforge/shared/workspace"
+)
+
+const (
+	// MaxDepth bounds how far maps and subflows nest, and so the length of a step's key.
+	MaxDepth = 8
+	// UnknownWorkflow is the rule of the finding for a subflow whose workflow was not found.
+	UnknownWorkflow = "unknown_workflow"
+)
+
+// nest reads what a map or a subflow runs.
+func (p parser) nest(node *Node) {
+	if _, nests := node.Spec.(nodes.Nester); !nests {
+		return
+	}
+	if p.depth++; p.depth > MaxDepth {
+		p.report.For(node.ID).Error(node.At, "too_large", fmt.Sprintf("maps and subflows nest more than %d deep", MaxDepth), "flatten them")
+		return
+	}
+	p.inherited = node.Defaults.Or(node.Workflow.Defaults)
+	p.inherited.OnFail = node.Workflow.Defaults.OnFail
+	var body *Workflow
+	switch spec := node.Spec.(type) {
+	case *nodes.Map:
+		body = p.parseInline(node, spec)
+	case *nodes.Subflow:
+		if body = p.parseCallee(node, spec); body != nil {
+			spec.Takes, spec.Gives = body.signature()
+		}
+	}
+	if body != nil {
+		node.Body = &Program{Workflow: body}
+	}
+}
+
+// parseInline makes a workflow of a map's node, which goes by the map's id.
+func (p parser) parseInline(owner *Node, spec *nodes.Map) *Workflow {
+	if spec.Node == nil {
+		return nil
+	}
+	node := p.parseNode(document.Field{Key: owner.ID, At: spec.Node.At, Value: spec.Node})
+	router, _ := node.Spec.(*nodes.Router)
+	switch report := p.report.For(owner.ID); {
+	case node.Type == nil:
+		return nil
+	case slices.Contains([]*nodes.Type{nodes.InputType, nodes.OutputType, nodes.RetryType}, node.Type):
+		report.Error(node.At, "invalid_value", "a map cannot run a node of type "+node.Type.Name, "use a transform, or a subflow for several nodes")
+		return nil
+	case node.OnFail != "":
+		report.Error(node.At, "invalid_value", "a map's node has no on_fail", "set on_item_error on the map")
+	case router != nil && slices.ContainsFunc(router.Conditions, func(route nodes.Route) bool { return route.Target != "" }):
+		report.Error(node.At, "invalid_edge", "no edge can leave a map's node", "remove the targets, or use a subflow")
+	}
+	body := &Workflow{At: node.At, Name: owner.Workflow.Name, Defaults: p.inherited, Graph: &graph.Graph{}}
+	body.add(node)
+	node.Flow.Alone, node.mayFail, spec.Each = true, spec.OnItemError == "continue", node.Spec
+	p.nest(node)
+	return body
+}
+
+func pinKey(name string, version int) string {
+	if version == 0 {
+		return name
+	}
+	return fmt.Sprintf("%s@%d", name, version)
+}
+
+// parseCallee reads a subflow's workflow: a file beside the caller if there is one, else a saved workflow.
+func (p parser) parseCallee(node *Node, spec *nodes.Subflow) *Workflow {
+	if spec.Workflow == "" {
+		return nil
+	}
+	p.caller = node
+	names := []string{spec.Workflow + ".yaml", spec.Workflow + ".yml"}
+	isFile := slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(spec.Workflow)) || !NamePattern.MatchString(spec.Workflow)
+	if isFile {
+		names = []string{spec.Workflow}
+	}
+	report := p.report.For(node.ID)
+	for _, name := range names {
+		file, text, err := p.files.open(name)
+		switch {
+		case err == nil && spec.Version == 0:
+			p.files.dir = path.Dir(file)
+			return p.noting(file, p.parse(path.Join(p.files.root, file), text))
+		case err == nil && isFile:
+			report.Error(node.At, "invalid_value", "a file has no version", "remove version, or name a saved workflow")
+			return nil
+		case isFile:
+			report.Error(node.At, "missing_file", fmt.Sprintf("workflow names the file %q: %v", name, err), "put the file beside the workflow")
+			return nil
+		}
+	}
+	if slices.Contains(p.calling, spec.Workflow) {
+		p.refuseRecursion(spec.Workflow)
+		return nil
+	}
+	key := pinKey(spec.Workflow, spec.Version)
+	source, found := p.saved(spec.Workflow, spec.Version)
+	if !found {
+		report.Error(node.At, UnknownWorkflow, fmt.Sprintf("there is no workflow %q, beside this file or saved", key), "push it first, or name its file")
+		return nil
+	}
+	inner := newParser(source, p.report)
+	inner.nesting = p.nesting
+	return p.noting("workflow "+key, inner.parse(source.Name, source.Text))
+}
+
+// noting makes a callee a part of its caller's digest.
+func (p parser) noting(key string, callee *Workflow) *Workflow {
+	if callee != nil {
+		p.files.said[key] = []byte(callee.Digest)
+	}
+	return callee
+}
+
+func (p parser) refuseRecursion(name string) {
+	chain := append(slices.Clone(p.calling[slices.Index(p.calling, name):]), name)
+	p.report.For(p.caller.ID).Error(p.caller.At, "recursive_subflow", "a workflow would call itself: "+strings.Join(chain, " -> "),
+		"use a retry node to repeat work")
+}
+
+// signature is what a workflow says of its input and its output.
+func (w *Workflow) signature() (takes nodes.Schema, gives *schema.Shape) {
+	for _, node := range w.OfType(nodes.InputType) {
+		takes = nodes.Promised(node.Spec)
+	}
+	if outputs := w.OfType(nodes.OutputType); len(outputs) == 1 {
+		output, _ := outputs[0].Spec.(*nodes.Output)
+		gives = cmp.Or(output.OutputSchema.Shape(), output.Shape())
+	}
+	return takes, gives
+}
+
+// nesting is what a definition knows of those that it runs inside.
+type nesting struct {
+	// calling lists their names, outermost first, and caller is the innermost subflow node.
+	calling   []string
+	caller    *Node
+	depth     int
+	inherited workspace.Defaults
+	// room is how many more nodes all of them together may have.
+	room *int
+}
