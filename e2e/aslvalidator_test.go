@@ -22,20 +22,21 @@ import (
 
 func TestCompiledMachinesPassASLValidator(t *testing.T) {
 	t.Parallel()
-	definitions := map[string][]byte{"delivery": graphtest.Delivery.Example(1).Definition("test")}
+	definitions := map[string]workflow.Source{"delivery": {Text: graphtest.Delivery.Example(1).Definition("test")}}
 	for seed := range 150 {
-		definitions[fmt.Sprint("seed-", seed)] = graphtest.Generate.Example(seed).Definition("test")
+		definition := graphtest.Generate.Example(seed).Definition("child")
+		if definitions[fmt.Sprint("seed-", seed)] = (workflow.Source{Text: definition}); seed < 30 {
+			definitions[fmt.Sprint("nested-", seed)] = bundle(oneMap("node: {type: subflow, workflow: child}"), "child.yaml", string(definition))
+		}
 	}
 	examples, _ := filepath.Glob("../examples/*/workflow.yaml")
 	require.NotEmpty(t, examples)
 	for _, example := range examples {
-		text, err := os.ReadFile(example)
-		require.NoError(t, err)
-		definitions[example] = text
+		definitions[example] = exampleSource(t, filepath.Base(filepath.Dir(example)))
 	}
 	machines := map[string]json.RawMessage{"control": []byte(`{"StartAt": "a", "States": {"a": {"Type": "Pass", "Next": "nowhere"}}}`)}
 	for name, definition := range definitions {
-		program, findings := validate.Check(workflow.Source{Text: definition}, &workspace.Config{})
+		program, findings := validate.Check(definition, &workspace.Config{})
 		require.NoError(t, findings.Err())
 		machine, err := compiler.Compile(program, compiler.Placeholder)
 		require.NoError(t, err)

@@ -236,10 +236,10 @@ type run struct {
 	Usage                usage
 	Steps                []step
 	Waiting              []struct {
-		Node, Reason string
-		Visit        int
-		WaitID       string `json:"wait_id"`
-		Show         json.RawMessage
+		Node, Reason, Limit string
+		Visit               int
+		WaitID              string `json:"wait_id"`
+		Show                json.RawMessage
 	}
 }
 
@@ -254,12 +254,36 @@ type step struct {
 	Visit              int
 	Output             json.RawMessage
 	Omitted            bool `json:"output_omitted"`
+	Scope              string
+	Error              struct{ Code, Message string }
+	Usage              usage
+	Steps              []step
 }
 
-// path words the steps: a node, with its status unless it completed.
-func (r *run) path() string {
-	words := make([]string, len(r.Steps))
-	for i, s := range r.Steps {
+// trace is a step with its calls.
+type trace struct {
+	Calls []struct {
+		Target, State string
+		Cached        bool
+		Result        struct{ Reasoning string }
+	}
+	raw string
+}
+
+func (s *stack) trace(r *run, node string, visit int, scope string) (shown trace) {
+	answer := s.get(fmt.Sprintf("/executions/%s/nodes/%s/visits/%d?scope=%s", r.ID, node, visit, scope))
+	require.Equal(s.t, http.StatusOK, answer.status, "%s", answer.body)
+	_ = json.Unmarshal(answer.body, &shown) // only a model's result is an object
+	shown.raw = string(answer.body)
+	return shown
+}
+
+func (r *run) path() string { return pathOf(r.Steps) }
+
+// pathOf words steps: a node, with its status unless it completed.
+func pathOf(steps []step) string {
+	words := make([]string, len(steps))
+	for i, s := range steps {
 		words[i] = strings.TrimSuffix(s.Node+":"+s.Status, ":completed")
 	}
 	return strings.Join(words, " ")

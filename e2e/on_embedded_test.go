@@ -13,6 +13,9 @@ func init() {
 	_ = flag.Set("rapid.checks", "150")
 }
 
+// nestedGraphs is how many random graphs are run inside a map.
+const nestedGraphs = 40
+
 func startRuntime() (stop func(passed bool) error, err error) {
 	return func(bool) error { return nil }, nil
 }

@@ -33,6 +33,8 @@ import (
 	"agentforge/shared/store/bucket"
 )
 
+const nestedGraphs = 2
+
 // cloud is the one deployment that all tests share, each in a workspace of its own.
 var cloud struct {
 	infra.Stack

@@ -153,7 +153,9 @@ func (m *modelServer) complete(w http.ResponseWriter, r *http.Request) {
 	for i, call := range reply.calls {
 		id := fmt.Sprintf("call_%d_%d", len(request.Messages), i)
 		calls = append(calls, object{"id": id, "type": "function", "function": object{"name": call[0], "arguments": call[1]}})
-		message["tool_calls"], message["content"], finish = calls, nil, "tool_calls"
+		if message["tool_calls"], finish = calls, "tool_calls"; reply.text == "" {
+			message["content"] = nil
+		}
 	}
 	if reply.usage == nil {
 		reply.usage = object{"prompt_tokens": 1000, "completion_tokens": 100}

@@ -37,8 +37,12 @@ func TestMain(m *testing.M) {
 }
 
 func compile(t require.TestingT, definition []byte) (*workflow.Program, json.RawMessage) {
-	program, findings := validate.Check(workflow.Source{Name: "test", Text: definition}, &workspace.Config{})
-	require.NoError(t, findings.Err(), "%s", definition)
+	return compileSource(t, workflow.Source{Name: "test", Text: definition})
+}
+
+func compileSource(t require.TestingT, source workflow.Source) (*workflow.Program, json.RawMessage) {
+	program, findings := validate.Check(source, &workspace.Config{})
+	require.NoError(t, findings.Err(), "%s", source.Text)
 	machine, err := compiler.Compile(program, compiler.Placeholder)
 	require.NoError(t, err)
 	return program, machine.Definition
@@ -206,7 +210,7 @@ func TestExamplesCompileToTheirGoldenFiles(t *testing.T) {
 	for _, example := range examples {
 		text, err := os.ReadFile(example)
 		require.NoError(t, err)
-		_, definition := compile(t, text)
+		_, definition := compileSource(t, workflow.Bundle("test", text, os.DirFS(filepath.Dir(example))))
 		got, err := json.MarshalIndent(definition, "", "  ")
 		require.NoError(t, err)
 		golden := "../golden/" + filepath.Base(filepath.Dir(example)) + ".asl.json"

@@ -1,0 +1,125 @@
+//go:build !localstack
+
+package e2e
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/stretchr/testify/require"
+
+	"agentforge/cmd/agentforge/embedded"
+	"agentforge/shared/store"
+)
+
+func TestAFortyTurnLoopKilledAtTurn17GoesOnFrom17(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.write("flow.yaml", named(oneLoop("")))
+	held := p.models.holdCall(t, "ask", 17, countTo(40))
+	running := p.start("run", "flow.yaml")
+	<-held.reached
+	running.kill()
+
+	output := loopOutputOf(t, p.run(0, "runs", "resume", p.runs()[0].ID))
+	require.Equal(t, []any{"done", 40, 40, 40_000}, []any{output.Stopped, output.Iterations, len(output.Legs), output.Usage.Input})
+	calls := p.models.calls("ask")
+	require.Equal(t, []int{41, 39}, []int{len(calls), len(p.tools.calls("upsert"))})
+	require.Equal(t, calls[16].raw, calls[17].raw)
+}
+
+func TestAnAgentsWriteThatWasKilledAfterItsEffectIsNotMadeAgain(t *testing.T) {
+	t.Parallel()
+	p, charged := newProject(t), newGate(t)
+	p.write("flow.yaml", named(oneAgent("tools: [shop.charge]")))
+	p.models.says("ask", calling("shop__charge", `{"id": 1}`), turn{text: "Charged"})
+	p.tools.on("charge", func(int, toolCall) *mcp.CallToolResult { charged.hold(); return done })
+	running := p.start("run", "flow.yaml")
+	<-charged.reached
+	running.kill()
+
+	id := p.runs()[0].ID
+	p.run(3, "runs", "resume", id).waitsAt(t, "paused", "ask:outcome_unknown")
+	p.run(0, "respond", id, "ask", "--action", "result", "--input", `{"receipt": 12}`).completedWith(t, `{"text": "Charged"}`)
+	require.Len(t, p.tools.calls("charge"), 1)
+	require.JSONEq(t, `{"receipt": 12}`, p.models.calls("ask")[1].last())
+}
+
+const workPerItem = `
+name: child
+nodes:
+  in: {type: input}
+  ask: {type: agent, model: openai/gpt-4o, system_prompt: ask}
+  save: {type: tool, tool: shop.upsert, input_mapping: {id: "{{input}}"}}
+  out: {type: output}
+edges: [in -> ask -> save -> out]`
+
+var mapOfSubflows = bundle("limits: {max_cost_usd: 1}"+oneMap("max_concurrency: 1, node: {type: subflow, workflow: child}"), "child.yaml", workPerItem)
+
+func TestACrashAtAnyWriteInsideAMapCostsAtMostTheCallInFlight(t *testing.T) {
+	t.Parallel()
+	for crashAt, crashed := int32(1), true; crashed; crashAt++ {
+		var writes atomic.Int32
+		var armed atomic.Bool
+		crash := newGate(t)
+		s := newEmbedded(t, hookingWrites(func([]store.Write) error {
+			if armed.Load() && writes.Add(1) > crashAt {
+				crash.arrive()
+				return errors.New("the process is dead")
+			}
+			return nil
+		}), func(options *embedded.Options) { options.OnTrouble = func(error) {} }).withServers()
+		s.configure(s.tools.config() + "budgets: {workspace: {monthly_usd: 10}}")
+		path, version := s.pushBundle(mapOfSubflows)
+		armed.Store(true)
+		r := &run{}
+		s.post(path, object{"version": version, "input": numbers(2)}).into(t, http.StatusCreated, r)
+		crashed = s.endsOrReaches(r, crash)
+		local := s.runtime.(*embeddedRuntime)
+		local.stop()
+		armed.Store(false)
+		local.open()
+
+		s.settle(r).completedWith(t, `{"errors": [], "items": [{"id": 0}, {"id": 1}]}`)
+		require.LessOrEqual(t, len(s.models.calls("ask"))+len(s.tools.calls("upsert")), 5, "crash at write %d", crashAt)
+		require.Equal(t, "0", s.months()[0].Lent.String())
+		require.True(t, crashed || crashAt > 30, "the run has more writes than %d", crashAt)
+	}
+}
+
+func TestDuplicateDeliveriesInsideAMapDoEverythingOnce(t *testing.T) {
+	t.Parallel()
+	s := newEmbedded(t, deliveredThrice).withServers()
+	r := s.runBundle(mapOfSubflows, object{"input": numbers(3)})
+	r.completedWith(t, `{"errors": [], "items": [{"id": 0}, {"id": 1}, {"id": 2}]}`)
+	require.Equal(t, []int{3, 3}, []int{len(s.models.calls("ask")), len(s.tools.calls("upsert"))})
+}
+
+func TestTheCommandsForFilesToolsBudgetsAndTraces(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.write("agentforge.yaml", p.tools.config()+"budgets: {workspace: {monthly_usd: 50}}")
+	p.write("child.yaml", strings.Replace(named(oneAgent("prompt: Read it, attachments: [\"{{input.claim.notes}}\"]")), "name: test", "name: reader", 1))
+	p.write("flow.yaml", named(callingFlow("reader")+"\nlimits: {max_agent_calls: 0}"))
+	p.write("notes.txt", strings.Repeat("A long note. ", 400_000))
+	require.Contains(t, p.exec(1, "validate", "flow.yaml").stdout.String(), "unknown_workflow")
+	p.exec(0, "push", "child.yaml")
+	p.exec(0, "validate", "flow.yaml")
+
+	paused := p.exec(3, "run", "flow.yaml", "--file", "claim.notes=notes.txt").stdout.String()
+	require.Contains(t, paused, "call/ask is waiting (budget)")
+	require.Contains(t, paused, "--add-agent-calls N")
+	id := p.runs()[0].ID
+	p.run(0, "runs", "resume", id, "--add-agent-calls", "1", "--actor", "Zoë").completedWith(t, `{"text": "ask says hello"}`)
+	require.Equal(t, 400_000, strings.Count(p.models.calls("ask")[0].last(), "A long note."))
+
+	require.Contains(t, p.exec(0, "runs", "show", id, "--step", "call/ask").stdout.String(), `text: "ask says hello"`)
+	require.Contains(t, p.exec(0, "runs", "events", id).stdout.String(), `"actor":"Zoë"`)
+	require.Regexp(t, `workspace +\d{4}-\d\d +\$0.0035 +\$0.00 +\$50.00 +pause`, p.exec(0, "budgets").stdout.String())
+	require.Regexp(t, `look +shop:read`, p.exec(0, "tools", "test").stdout.String())
+	require.Contains(t, p.exec(1, "tools", "test", "shopp").stdout.String(), "✗ shopp")
+}

@@ -1,0 +1,2 @@
+lambdas:
+  check_invoice: {function: agentforge-user-check-invoice}
