@@ -17,7 +17,7 @@ EXAMPLE := examples/support-reply
 STACKCTL = go run ./infra/stackctl --stack $(STACK)
 LOCAL = $(STACKCTL) --port $(LOCALSTACK_PORT) --docker=$(if $(filter yes,$(DOCKER)),true,false)
 
-.PHONY: help build run test test-fast test-localstack lint bench golden localstack localstack-down invoke sam-build deploy undeploy clean
+.PHONY: help build run test test-fast test-localstack test-model lint bench golden localstack localstack-down invoke sam-build deploy undeploy clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 18
@@ -40,6 +40,10 @@ test-fast: ## Run the tests that need only Go
 
 test-localstack: $(LOCALSTACK) $(NODE_TOOLS) ## Run the end-to-end suite on a LocalStack of its own
 	go test -count=1 -timeout 30m -tags localstack,node ./e2e
+
+test-model: ## Run an agent against a small real model, which it downloads; needs micromamba
+	infra/small-model.sh bin/tools/small-model
+	go test -count=1 -tags model -run RealModel -v ./e2e
 
 lint: $(GOLANGCI_LINT) $(PYTHON_TOOLS) ## Check the Go, the Python and the template
 	go vet -tags node ./...

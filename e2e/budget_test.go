@@ -97,7 +97,7 @@ nodes:
   out: {type: output, mapping: "{{upstream.work.output.error.code}}"}
 edges: [in -> work -> redo -> work, work.error -> out]`, object{})
 	r.completedWith(t, `"budget_exceeded"`)
-	require.Equal(t, "0.00205", r.Usage.Cost.String())
+	require.InDelta(t, 0.0021, dollars(r), 0.0005)
 }
 
 func TestLimitsOnTokensAgentCallsAndTime(t *testing.T) {

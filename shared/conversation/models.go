@@ -2,7 +2,6 @@ package conversation
 
 import (
 	"context"
-	"fmt"
 
 	"agentforge/shared/model"
 	"agentforge/shared/model/providers"
@@ -13,7 +12,7 @@ import (
 // open returns what answers for a model. In a scripted run no provider is ever reached.
 func open(ctx context.Context, s *step.Step, wanted nodes.Model) (model.Model, error) {
 	if s.Script != nil {
-		return scripted{s, wanted.String()}, nil
+		return scripted{s}, nil
 	}
 	return providers.Open(ctx, s.Config, settings{s}, wanted.Provider)
 }
@@ -25,17 +24,10 @@ func (s settings) Secret(name string) string          { return s.Secrets.Get(nam
 func (s settings) Expand(text string) (string, error) { return s.Secrets.Expand(text) }
 
 // scripted plays the run's script.
-type scripted struct {
-	step *step.Step
-	name string
-}
+type scripted struct{ step *step.Step }
 
 func (m scripted) Generate(ctx context.Context, request model.Request) (*model.Reply, error) {
-	earlier, err := m.step.Answered(ctx, m.name)
-	if err != nil {
-		return nil, err
-	}
-	line, err := m.step.Script.Model(ctx, m.step.ID.Label(), m.step.ID.Node, earlier)
+	line, err := m.step.ScriptedModel(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +39,7 @@ func (m scripted) Generate(ctx context.Context, request model.Request) (*model.R
 		reply.Text = string(line.JSON.JSON())
 	}
 	for i, call := range line.ToolCalls {
-		reply.ToolCalls = append(reply.ToolCalls, model.ToolCall{ID: fmt.Sprintf("scripted_%d_%d", earlier, i), Name: call.Tool.String()})
+		reply.ToolCalls = append(reply.ToolCalls, model.ToolCall{ID: model.CallID(len(request.Messages), i), Name: call.Tool.String()})
 		if call.Arguments != nil {
 			reply.ToolCalls[i].Arguments = string(call.Arguments.JSON())
 		}

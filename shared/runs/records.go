@@ -144,7 +144,7 @@ type Step struct {
 	EndedAt   time.Time    `json:"ended_at,omitzero"`
 	// CostBefore is the run's cost when the step began, so that its expressions read the same when it is resumed.
 	CostBefore money.USD `json:"cost_before,omitempty"`
-	// Answered counts the calls that have ended, by what was called.
+	// Answered counts the calls that have ended, by their kind and target.
 	Answered map[string]int `json:"answered,omitempty"`
 
 	// For a node that passes values on: the steps that made them, those of them that a loop sent back, and the gates on the way.
@@ -182,11 +182,11 @@ func (s *Step) Finished() bool {
 }
 
 // CountAnswer adds a call to Answered.
-func (s *Step) CountAnswer(target string) {
+func (s *Step) CountAnswer(called string) {
 	if s.Answered == nil {
 		s.Answered = map[string]int{}
 	}
-	s.Answered[target]++
+	s.Answered[called]++
 }
 
 // Claim is an invocation's lease on a step.

@@ -21,7 +21,7 @@ import (
 type Script struct {
 	// Models holds the replies for each node that asks a model: by its id, or by a label such as workers[2] or summary/draft.
 	Models map[string][]ModelReply `json:"models"`
-	// Tools holds the replies of each tool, by server.tool.
+	// Tools holds the replies of each tool, by server.tool, or for one node by its label, a colon and that.
 	Tools map[string][]ToolReply `json:"tools"`
 	// LiveTools are really called. No other tool is.
 	LiveTools []nodes.ToolRef `json:"live_tools"`
@@ -98,8 +98,12 @@ func (s *Script) Model(ctx context.Context, label, node string, earlier int) (Mo
 }
 
 // Tool plays the reply to a node's call of a tool.
-func (s *Script) Tool(ctx context.Context, tool nodes.ToolRef, earlier int) (ToolReply, error) {
-	return play(ctx, s.Tools[tool.String()], earlier, "tools."+tool.String())
+func (s *Script) Tool(ctx context.Context, label string, tool nodes.ToolRef, earlier int) (ToolReply, error) {
+	key := tool.String()
+	if own := label + ":" + key; s.Tools[own] != nil {
+		key = own
+	}
+	return play(ctx, s.Tools[key], earlier, "tools."+key)
 }
 
 func play[R interface{ play(context.Context) error }](ctx context.Context, replies []R, earlier int, key string) (reply R, err error) {

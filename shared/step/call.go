@@ -165,16 +165,3 @@ func (s *Step) askOutcome(ctx context.Context, call Call, entry *runs.Call) erro
 func (s *Step) idempotencyKey(call Call) string {
 	return fmt.Sprintf("%s.%s.%s", s.run.ID, s.ID, call.Name)
 }
-
-// Answered counts the calls of a target that this node has had answered in the run, over all its visits.
-func (s *Step) Answered(ctx context.Context, target string) (int, error) {
-	count := 0
-	for visit := 1; visit <= s.ID.Visit; visit++ {
-		record, err := s.handle.Step(ctx, runs.StepID{Scope: s.ID.Scope, Node: s.ID.Node, Visit: visit})
-		if err != nil {
-			return 0, err
-		}
-		count += record.Answered[target]
-	}
-	return count, nil
-}

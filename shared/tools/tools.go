@@ -167,11 +167,7 @@ func checkArguments(ctx context.Context, connection toolport.Session, ref nodes.
 }
 
 func (b Box) play(ctx context.Context, tool nodes.ToolRef) (step.Outcome, error) {
-	earlier, err := b.Step.Answered(ctx, tool.String())
-	if err != nil {
-		return step.Outcome{}, err
-	}
-	reply, err := b.Step.Script.Tool(ctx, tool, earlier)
+	reply, err := b.Step.ScriptedTool(ctx, tool)
 	if reply.Error != "" {
 		return step.Outcome{Result: toolport.Result{Text: reply.Error, IsError: true}, Unreusable: true}, err
 	}

@@ -45,14 +45,18 @@ func (c Caller) Call(ctx context.Context, s *step.Step, name string, function *n
 
 func (c Caller) lambdaCall(s *step.Step, name, lambda string, event any) (step.Call, error) {
 	registered, known := s.Config.Lambdas[lambda]
-	if !known {
-		return step.Call{}, fault.New(fault.Fatal, "unknown_lambda", "the Lambda %q is not under lambdas in %s", lambda, workspace.FileName)
-	}
 	ref := nodes.ToolRef{Server: workspace.LambdaServer, Name: lambda}
 	call := step.Call{Name: name, Kind: runs.KindFunction, Target: ref.String(), Repeatable: true, Given: func(result any) any { return result }}
 	// A function only computes, unless the admin has said otherwise.
 	if terms := registered.Tool; terms.Permission != "" || terms.Idempotent != nil {
 		call.Arguments, call.Repeatable, call.Access = event, terms.Repeatable(), runs.Access{Server: ref.Server, Writes: !terms.ReadOnly()}
+	}
+	if !s.Script.IsLive(ref) {
+		call.Do = func(ctx context.Context, _ step.Attempt) (step.Outcome, error) { return play(ctx, s, ref) }
+		return call, nil
+	}
+	if !known {
+		return call, fault.New(fault.Fatal, "unknown_lambda", "the Lambda %q is not under lambdas in %s", lambda, workspace.FileName)
 	}
 	target, err := s.Secrets.ExpandAll(map[string]string{"function": registered.Function, "region": registered.Region, "endpoint": registered.Endpoint})
 	call.Do = func(ctx context.Context, _ step.Attempt) (step.Outcome, error) {
@@ -75,4 +79,12 @@ func (c Caller) lambdaCall(s *step.Step, name, lambda string, event any) (step.C
 		return step.Outcome{Result: returned}, nil
 	}
 	return call, err
+}
+
+func play(ctx context.Context, s *step.Step, ref nodes.ToolRef) (step.Outcome, error) {
+	reply, err := s.ScriptedTool(ctx, ref)
+	if err == nil && reply.Error != "" {
+		err = fault.New(fault.Fatal, "function_failed", "%s failed: %s", ref, reply.Error)
+	}
+	return step.Outcome{Result: reply.Result}, err
 }
