@@ -26,8 +26,8 @@ type Config struct {
 	Defaults  Defaults            `json:"defaults"`
 	Budgets   Budgets             `json:"budgets"`
 
-	Notifications any `json:"notifications" inert:"nothing is sent; see what waits with agentforge runs list"`
-	Policy        any `json:"policy" inert:"no audit applies it"`
+	Notifications Notifications `json:"notifications"`
+	Policy        any           `json:"policy" inert:"no audit applies it"`
 
 	// Dir is the folder in which stdio servers and commands start.
 	Dir string
@@ -50,6 +50,7 @@ func Decode(root *document.Node, report finding.Report) *Config {
 	}
 	config.checkTools(report)
 	config.Defaults.Check(report)
+	config.Notifications.check(report)
 	for name, price := range config.Models {
 		if _, _, ok := SplitModel(name); !ok {
 			report.Error(price.At, "invalid_value", fmt.Sprintf("the model %q has no provider", name), "write provider/model")
@@ -60,7 +61,7 @@ func Decode(root *document.Node, report finding.Report) *Config {
 
 // Texts lists every setting that may refer to a secret.
 func (c *Config) Texts() []string {
-	texts := c.toolTexts()
+	texts := append(c.toolTexts(), c.Notifications.texts()...)
 	for _, provider := range c.Providers {
 		texts = slices.AppendSeq(append(texts, provider.BaseURL, provider.APIKey), maps.Values(provider.Headers))
 	}
