@@ -28,6 +28,14 @@ Parameters:
     Default: agentforge-user-
     AllowedPattern: "[A-Za-z0-9-]+-"
     Description: Starts the name of each Lambda of yours that workflows may call. It must not start the name of this stack.
+  MailFrom:
+    Type: String
+    Default: ""
+    Description: The sender of mail, an address that SES has verified.
+  PublicUrl:
+    Type: String
+    Default: ""
+    Description: Where links in notifications lead, if not to API Gateway's own address. {api} stands for the API's id.
   LogRetentionDays:
     Type: Number
     Default: 30
@@ -44,6 +52,7 @@ Conditions:
   InVpc: !And [!Not [!Equals [!Ref SubnetIds, ""]], !Not [!Equals [!Ref SecurityGroupIds, ""]]]
   HasBoundary: !Not [!Equals [!Ref PermissionsBoundaryArn, ""]]
   HasToolLayers: !Not [!Equals [!Ref ToolLayerArns, ""]]
+  HasPublicUrl: !Not [!Equals [!Ref PublicUrl, ""]]
   HasAlarmTopic: !Not [!Equals [!Ref AlarmTopicArn, ""]]
 
 Globals:
@@ -65,6 +74,7 @@ Globals:
         AGENTFORGE_TABLE: !Ref Table
         AGENTFORGE_BUCKET: !Ref Bucket
         AGENTFORGE_QUEUE: !Ref RunQueue
+        AGENTFORGE_ALARM_QUEUE: !Ref AlarmQueue
         AGENTFORGE_OWNER_KEY: !Ref OwnerKey
         AGENTFORGE_SIGNING_KEY: !Ref SigningKey
         AGENTFORGE_SECRET_PREFIX: !Sub agentforge/${AWS::StackName}/
@@ -120,6 +130,14 @@ Resources:
       RedrivePolicy:
         deadLetterTargetArn: !GetAtt DeadLetters.Arn
         maxReceiveCount: 5
+
+  # Deadlines and notices that are due. A message that is lost costs a minute, until the sweep.
+  AlarmQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 900
+      MessageRetentionPeriod: 900
 
   DeadLetters:
     Type: AWS::SQS::Queue
@@ -277,7 +295,10 @@ Resources:
           - Effect: Allow
             Action: ["dynamodb:PutItem", "dynamodb:DeleteItem"]
             Resource: !GetAtt Table.Arn
-            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#run#*", "*#runs#status#*", "*#budget#*"]}}
+            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#run#*", "*#runs#status#*", "*#budget#*", "*#due"]}}
+          - Effect: Allow
+            Action: sqs:SendMessage
+            Resource: !GetAtt AlarmQueue.Arn
           - Effect: Allow
             Action: s3:GetObject
             Resource: [!Sub "${Bucket.Arn}/*/runs/*", !Sub "${Bucket.Arn}/*/workflows/*"]
@@ -361,7 +382,7 @@ Resources:
             Resource: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:execution:${AWS::StackName}_*
           - Effect: Allow
             Action: sqs:SendMessage
-            Resource: !GetAtt RunQueue.Arn
+            Resource: [!GetAtt RunQueue.Arn, !GetAtt AlarmQueue.Arn]
 
   # Nodes. State machines call them by name, so a run in flight goes on after a deployment.
 
@@ -677,6 +698,9 @@ Resources:
                 Action: lambda:InvokeFunction
                 Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_tool
               - Effect: Allow
+                Action: states:StopExecution
+                Resource: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:execution:${AWS::StackName}_*
+              - Effect: Allow
                 Action: ["secretsmanager:CreateSecret", "secretsmanager:PutSecretValue"]
                 Resource: !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:agentforge/${AWS::StackName}/*
 
@@ -700,7 +724,7 @@ Resources:
         Version: "2012-10-17"
         Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
       PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
-      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref WakePolicy]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref WakePolicy, !Ref FilePolicy]
       Policies:
         - PolicyName: Own
           PolicyDocument:
@@ -708,7 +732,56 @@ Resources:
             Statement:
               - Effect: Allow
                 Action: secretsmanager:GetSecretValue
+                Resource:
+                  - !Ref SigningKey
+                  - !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:agentforge/${AWS::StackName}/*/SLACK_SIGNING*
+              - Effect: Allow
+                Action: dynamodb:GetItem
+                Resource: !GetAtt Table.Arn
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#config"]}}
+
+  NotifyFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: go1.x}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_notify
+      CodeUri: functions/notify/lambda
+      Role: !GetAtt NotifyRole.Arn
+      Timeout: 900
+      Environment:
+        Variables:
+          AGENTFORGE_API: !Ref Api
+          AGENTFORGE_URL: !If [HasPublicUrl, !Ref PublicUrl, !Sub "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/v1"]
+          AGENTFORGE_MAIL_FROM: !Ref MailFrom
+      Events:
+        Due:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt AlarmQueue.Arn
+            BatchSize: 1
+
+  NotifyRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref WakePolicy, !Ref CallPolicy]
+      Policies:
+        - PolicyName: Own
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"]
+                Resource: !GetAtt AlarmQueue.Arn
+              - Effect: Allow
+                Action: secretsmanager:GetSecretValue
                 Resource: !Ref SigningKey
+              - Effect: Allow
+                Action: ses:SendEmail
+                Resource: !Sub arn:${AWS::Partition}:ses:${AWS::Region}:${AWS::AccountId}:*
 
   DispatchFunction:
     Type: AWS::Serverless::Function
@@ -786,7 +859,7 @@ Resources:
               - Effect: Allow
                 Action: ["dynamodb:GetItem", "dynamodb:Query"]
                 Resource: !GetAtt Table.Arn
-                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["_system#workspaces", "*#runs#status#*", "*#run#*"]}}
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["_system#workspaces", "*#runs#status#*", "*#run#*", "*#due"]}}
 
 Outputs:
   Url:

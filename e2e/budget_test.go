@@ -58,7 +58,7 @@ func (s *stack) resume(r *run, body object) *run {
 func TestFortyWorkersNeverSpendAboveACapThatPaysForTen(t *testing.T) {
 	t.Parallel()
 	s := newStack(t)
-	r := s.run(mapOfWorkers(s, "")+"limits: {max_cost_usd: 0.0108}", numbers(40))
+	r := s.run(mapOfWorkers(s, "")+"limits: {max_cost_usd: 0.0115}", numbers(40))
 	require.Equal(t, []any{"paused", 30, "budget"}, []any{r.Status, len(r.Waiting), r.Waiting[0].Reason})
 	require.Equal(t, "0.01025", r.Usage.Cost.String())
 	s.answer(r, "each", object{"action": "approved", "wait_id": r.Waiting[0].WaitID}).problem(t, 422, "invalid_action")

@@ -263,7 +263,7 @@ func TestASecondStackStandsApartAndCanBeRemoved(t *testing.T) {
 func TestEachFunctionTakesItsSampleEvent(t *testing.T) {
 	want := map[string]string{
 		"approval": `"errorType":"Wait"`, "api": `"statusCode":200`, "approve": `"statusCode":403`, "dispatch": `"batchItemFailures":[]`, "sweep": `"runs":`,
-		"evaluator": `"port":"error"`, "mapper": `"next":"items"`, "subflow": `"next":"items"`, "code": `"result":"HELLO"`,
+		"evaluator": `"port":"error"`, "mapper": `"next":"items"`, "subflow": `"next":"items"`, "code": `"result":"HELLO"`, "notify": "null",
 	}
 	for function := range cloud.zips {
 		event, err := cloud.SampleEvent(t.Context(), cloud.root, function)

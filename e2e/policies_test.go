@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"net/url"
 	"path"
 	"regexp"
@@ -18,6 +19,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
 	"github.com/stretchr/testify/require"
+
+	infra "agentforge/infra/stack"
 )
 
 // LocalStack enforces no IAM. So the spy records what each function needs
@@ -50,6 +53,10 @@ func needsOf(call awsCall) (needs []need) {
 			add("lambda:InvokeFunction", arn("lambda", "function:"+name[strings.LastIndex(name, ":")+1:]), nil)
 			break
 		}
+		if call.method == http.MethodPost && call.path == "/" {
+			add("ses:SendEmail", arn("ses", "identity/"+infra.LocalSender), nil) // SES speaks in forms
+			break
+		}
 		add(map[string]string{"GET": "s3:GetObject", "PUT": "s3:PutObject"}[call.method], "arn:aws:s3:::"+call.path[1:], nil)
 	case "GetItem":
 		add("dynamodb:GetItem", table(body), at(body, "Key", "pk", "S"))
@@ -79,8 +86,8 @@ func needsOf(call awsCall) (needs []need) {
 		}
 	case "StartExecution":
 		add("states:StartExecution", body["stateMachineArn"], nil)
-	case "DescribeExecution":
-		add("states:DescribeExecution", body["executionArn"], nil)
+	case "DescribeExecution", "StopExecution":
+		add("states:"+operation, body["executionArn"], nil)
 	case "SendTaskSuccess":
 		add("states:SendTaskSuccess", "*", nil)
 	default:
@@ -191,8 +198,8 @@ func TestRolesGrantNoMoreThanTheirFunctionsNeed(t *testing.T) {
 		{action: "dynamodb:PutItem", resource: table, leadingKey: "default#config"}:                                          {"api"},
 		{action: "dynamodb:PutItem", resource: table, leadingKey: "default#workflow#run"}:                                    {"api"},
 		{action: "secretsmanager:GetSecretValue", resource: settings["AGENTFORGE_OWNER_KEY"]}:                                {"api"},
-		{action: "secretsmanager:GetSecretValue", resource: settings["AGENTFORGE_SIGNING_KEY"]}:                              {"api", "approve"},
-		{action: "secretsmanager:GetSecretValue", resource: arn("secretsmanager", "secret:agentforge/e2e/default/A-AbCdEf")}: {"agent", "agentloop", "tool", "router", "evaluator", "transform"},
+		{action: "secretsmanager:GetSecretValue", resource: settings["AGENTFORGE_SIGNING_KEY"]}:                              {"api", "approve", "notify"},
+		{action: "secretsmanager:GetSecretValue", resource: arn("secretsmanager", "secret:agentforge/e2e/default/A-AbCdEf")}: {"agent", "agentloop", "tool", "router", "evaluator", "transform", "notify"},
 		{action: "lambda:InvokeFunction", resource: arn("lambda", "function:agentforge-user-x")}:                             {"agent", "agentloop", "tool", "evaluator", "transform"},
 		{action: "lambda:InvokeFunction", resource: arn("lambda", "function:e2e_api")}:                                       nil,
 	} {

@@ -8,7 +8,9 @@ import (
 
 	"agentforge/shared/budget"
 	"agentforge/shared/conversation"
+	"agentforge/shared/fault"
 	"agentforge/shared/nodes"
+	"agentforge/shared/runs"
 	"agentforge/shared/step"
 	"agentforge/shared/tools"
 	"agentforge/shared/tools/connect"
@@ -42,31 +44,36 @@ func New(env *step.Env, servers *connect.Connector) *step.Function {
 		if _, spent := errors.AsType[*budget.Reached](err); err != nil && !spent {
 			return step.Result{}, err
 		}
-		output, err := outputOf(ctx, c, stopped)
-		return step.Result{Output: output}, err
+		return step.Result{Output: outputOf(c, stopped)}, nil
 	})
 }
 
 // work counts the turns that it replays too, so the cap holds across resumes.
 func work(ctx context.Context, c *conversation.Conversation, maxIterations int) (stopped string, _ error) {
 	for c.Turns < maxIterations {
-		if done, err := c.Turn(ctx); err != nil {
+		switch done, err := c.Turn(ctx); {
+		case fault.Is(err, "max_tokens"):
+			return stoppedCap, nil
+		case err != nil:
 			return stoppedBudget, err
-		} else if done {
+		case done:
 			return stoppedDone, nil
 		}
 	}
 	return stoppedCap, nil
 }
 
-func outputOf(ctx context.Context, c *conversation.Conversation, stopped string) (map[string]any, error) {
+func outputOf(c *conversation.Conversation, stopped string) map[string]any {
 	messages := []message{}
 	if stopped != stoppedDone {
 		messages = transcript(c.Messages)
 	}
-	usage, err := c.Step.Usage(ctx)
+	var usage runs.Usage
+	for _, leg := range c.Legs {
+		usage.Add(leg.Usage)
+	}
 	return map[string]any{
 		"text": c.Text, "message": message{roleAssistant, c.Text}, "messages": messages,
 		"usage": usage, "leg_costs": append([]conversation.Leg{}, c.Legs...), "stopped": stopped, "iterations": c.Turns,
-	}, err
+	}
 }

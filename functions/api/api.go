@@ -64,6 +64,7 @@ func New(services Services) http.Handler {
 	s := server{services, humago.New(mux, config)}
 	s.addWorkflows()
 	s.addExecutions()
+	s.addControl()
 	s.addWorkspace()
 	s.addResources()
 	mux.HandleFunc("/", noRoute(mux))

@@ -54,10 +54,6 @@ func (s server) addExecutions() {
 	route(s, huma.Operation{
 		OperationID: "respond", Method: http.MethodPost, Path: "/executions/{run_id}/nodes/{node_id}/respond", Summary: "Answer a wait",
 	}, s.respond)
-	route(s, huma.Operation{
-		OperationID: "resume-run", Method: http.MethodPost, Path: "/executions/{run_id}/resume",
-		Summary: "Pick up a run whose process died, or raise its limits",
-	}, s.resume)
 }
 
 func (s server) view(ctx context.Context, ref runs.Ref, waiting Waiting) (*reply[*runs.View], error) {
@@ -92,7 +88,7 @@ func (s server) start(ctx context.Context, caller auth.Principal, in *startReque
 	body := cmp.Or(in.Body, &wire.StartRun{})
 	order := runs.Order{
 		Workspace: caller.Workspace, Workflow: in.Name, Version: body.Version, Input: map[string]any{},
-		Context: body.Context, Scope: body.Scope, StartedBy: caller.Name, IdempotencyKey: in.IdempotencyKey,
+		Context: body.Context, Scope: body.Scope, Stepping: body.Step, StartedBy: caller.Name, IdempotencyKey: in.IdempotencyKey,
 	}
 	if body.Input != nil {
 		if order.Input, err = jsonvalue.Decode(body.Input); err != nil {
@@ -157,25 +153,6 @@ func (s server) respond(ctx context.Context, caller auth.Principal, in *respondR
 		Decision: runs.Decision{Action: in.Body.Action, Comment: in.Body.Comment, Actor: actor, Via: via},
 	})
 	if err != nil {
-		return nil, err
-	}
-	return s.view(ctx, in.ref(caller), in.Waiting)
-}
-
-type resumeRequest struct {
-	RunPath
-	Waiting
-	Acting
-	Body *wire.Resume
-}
-
-func (s server) resume(ctx context.Context, caller auth.Principal, in *resumeRequest) (*reply[*runs.View], error) {
-	actor, via, err := in.names(caller)
-	if err != nil {
-		return nil, err
-	}
-	override := runs.Override{Raise: *cmp.Or(in.Body, &wire.Resume{}), Actor: actor, Via: via, ByOwner: caller.Owner}
-	if err := s.Runs.Resume(ctx, in.ref(caller), override); err != nil {
 		return nil, err
 	}
 	return s.view(ctx, in.ref(caller), in.Waiting)

@@ -10,7 +10,6 @@ import (
 	"agentforge/functions/api/wire"
 	"agentforge/shared/auth"
 	"agentforge/shared/fault"
-	"agentforge/shared/links"
 )
 
 // ownersOnly wraps a handler that only an owner may call.
@@ -71,12 +70,11 @@ type linkRequest struct {
 }
 
 func (s server) createLink(ctx context.Context, caller auth.Principal, in *linkRequest) (*reply[wire.Link], error) {
-	const lifetime = 7 * 24 * time.Hour
 	wait, err := s.Runs.OpenWaitOf(ctx, in.ref(caller), in.Node, in.Body.WaitID)
 	if err != nil {
 		return nil, err
 	}
-	expires := s.Links.Now().Add(lifetime).Truncate(time.Second)
-	token, err := s.Links.Sign(ctx, links.Link{Workspace: caller.Workspace, Run: in.RunID, Wait: wait.ID, Recipient: in.Body.Recipient, Expires: expires.Unix()})
-	return ok(wire.Link{Path: "/approve/" + token, ExpiresAt: expires}, err)
+	link := s.Links.To(in.ref(caller), wait.WaitHead, wait.Serial, in.Body.Recipient, "")
+	token, err := s.Links.Sign(ctx, link)
+	return ok(wire.Link{Path: "/approve/" + token, ExpiresAt: time.Unix(link.Expires, 0).UTC()}, err)
 }

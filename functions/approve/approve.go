@@ -1,84 +1,124 @@
-// Package approve is the page behind a signed link. GET only shows it, since
-// mail scanners open every link; deciding takes a POST.
+// Package approve takes answers from people who have no key: on the page behind a signed link,
+// and from Slack's buttons. GET only shows the page, since mail scanners open every link.
 package approve
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	_ "embed"
-	"encoding/json"
 	"html/template"
 	"log/slog"
 	"net/http"
 	"strings"
 
 	"agentforge/shared/fault"
+	"agentforge/shared/jsonvalue"
 	"agentforge/shared/links"
 	"agentforge/shared/runs"
+	"agentforge/shared/step"
+	"agentforge/shared/visible"
 )
 
 //go:embed page.html
 var pageText string
 
-var page = template.Must(template.New("page").Parse(pageText))
+var page = template.Must(template.New("page").Funcs(template.FuncMap{"visible": visible.Text}).Parse(pageText))
 
-// Handler serves /approve/{token}.
+// Handler serves /approve/{token} and /approve/slack.
 type Handler struct {
-	Runs  *runs.Service
+	Env   *step.Env
 	Links *links.Signer
 }
 
 type content struct {
 	*runs.Question
-	Recipient, Shown, Problem string
+	links.Link
+	Values  []value
+	Fields  []field
+	Problem string
+	// Comment and Name are what was typed, kept over a refusal.
+	Comment, Name string
+	// Expired hides all but how the question ended.
+	Expired bool
+}
+
+var statuses = map[string]int{
+	"invalid_link": http.StatusForbidden, "invalid_signature": http.StatusUnauthorized, "expired_link": http.StatusGone, "not_found": http.StatusNotFound,
+	"already_decided": http.StatusConflict, "withdrawn": http.StatusConflict, "method_not_allowed": http.StatusMethodNotAllowed,
+}
+
+// explain returns the status and the words for an error, which may be nil.
+func explain(ctx context.Context, err error) (int, string) {
+	if failure := fault.As(err); failure != nil {
+		return cmp.Or(statuses[failure.Code], http.StatusUnprocessableEntity), failure.Message
+	} else if err != nil {
+		slog.ErrorContext(ctx, "an answer could not be taken", "error", err)
+		return http.StatusInternalServerError, "Something went wrong. Open the link again to see whether your answer was taken."
+	}
+	return http.StatusOK, ""
 }
 
 func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	shown, err := h.serve(r.Context(), w, r)
-	status := http.StatusOK
-	if failure := fault.As(err); failure != nil {
-		statuses := map[string]int{
-			"invalid_link": http.StatusForbidden, "expired_link": http.StatusGone, "already_decided": http.StatusConflict, "withdrawn": http.StatusConflict,
-		}
-		status, shown.Problem = cmp.Or(statuses[failure.Code], http.StatusUnprocessableEntity), failure.Message
-	} else if err != nil {
-		slog.ErrorContext(r.Context(), "the approve page failed", "error", err)
-		status, shown.Problem = http.StatusInternalServerError, "Something went wrong. Reload the page to see whether your answer was taken."
+	const largestBody = 3 << 20
+	r.Body = http.MaxBytesReader(w, r.Body, largestBody)
+	if r.URL.Path == "/approve/slack" {
+		h.serveSlack(w, r)
+		return
 	}
+	shown := &content{}
+	status, problem := explain(r.Context(), h.serve(r, shown))
+	shown.Problem = problem
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'")
 	w.Header().Set("Referrer-Policy", "same-origin")
 	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("X-Robots-Tag", "noindex")
 	w.WriteHeader(status)
 	_ = page.Execute(w, shown) // the reader has gone
 }
 
-func (h Handler) serve(ctx context.Context, w http.ResponseWriter, r *http.Request) (shown content, err error) {
-	link, err := h.Links.Open(ctx, strings.TrimPrefix(r.URL.Path, "/approve/"))
-	if err != nil {
-		return shown, err
+func (h Handler) serve(r *http.Request, shown *content) error {
+	ctx := r.Context()
+	link, refusal := h.Links.Open(ctx, strings.TrimPrefix(r.URL.Path, "/approve/"))
+	if shown.Link, shown.Expired = link, fault.Is(refusal, "expired_link"); refusal != nil && !shown.Expired {
+		return refusal
 	}
-	ref := runs.Ref{Workspace: link.Workspace, ID: link.Run}
-	if shown.Question, err = h.Runs.Question(ctx, ref, link.Wait); err != nil {
-		return shown, err
+	question, err := h.Env.Runs.Question(ctx, link.Ref(), link.Wait, link.Serial)
+	if shown.Question = question; err != nil || shown.Expired {
+		return cmp.Or(err, refusal)
 	}
-	var refusal error
-	if r.Method == http.MethodPost {
-		const largestForm = 60 << 10
-		r.Body = http.MaxBytesReader(w, r.Body, largestForm)
-		if r.ParseForm() != nil {
-			refusal = fault.New(fault.Validation, "invalid_request", "The form could not be read. Is the comment very long?")
-		} else {
-			decision := runs.Decision{Action: r.PostForm.Get("action"), Comment: r.PostForm.Get("comment"), Actor: link.Recipient, Via: "link"}
-			refusal = h.Runs.Respond(ctx, ref, runs.Answer{Node: shown.Node, WaitID: link.Wait, Decision: decision})
+	shown.Values, shown.Fields = valuesOf(question.Show), fieldsOf(question.Form)
+	switch r.Method {
+	case http.MethodGet, http.MethodHead:
+		return nil
+	case http.MethodPost:
+		refusal = h.answer(r, shown)
+		shown.Question, err = h.Env.Runs.Question(ctx, link.Ref(), link.Wait, link.Serial)
+		return cmp.Or(err, refusal)
+	}
+	return fault.New(fault.Validation, "method_not_allowed", "This page takes GET and POST.")
+}
+
+func (h Handler) answer(r *http.Request, shown *content) (err error) {
+	const longestComment, longestName = 20_000, 100
+	err = r.ParseForm()
+	shown.Comment, shown.Name = typed(r.PostForm, "comment"), jsonvalue.Shorten(strings.Join(strings.Fields(r.PostForm.Get("name")), " "), longestName)
+	if err != nil || len(shown.Comment) > longestComment {
+		return fault.New(fault.Validation, "invalid_request", "The form could not be read. Is the comment very long?")
+	}
+	answer := runs.Answer{
+		Node: shown.Node, WaitID: shown.Wait, Serial: shown.Link.Serial,
+		Decision: runs.Decision{Action: r.PostForm.Get("action"), Comment: shown.Comment, Actor: shown.Recipient, Via: "link"},
+	}
+	// Anyone in a channel may hold its link, so the name that is given is marked as their own word.
+	if shown.Recipient == "" {
+		answer.Decision.Actor = cmp.Or(shown.Name, "someone") + " (by the " + shown.Channel + " link)"
+	}
+	input, problem := readForm(shown.Form, shown.Fields, r.PostForm)
+	if action := runs.FindAction(shown.Actions, answer.Decision.Action); action != nil && (action.TakesValue || (action.RequiresInput && shown.Form == nil)) {
+		if answer.Input = input; problem != nil {
+			return problem
 		}
-		if shown.Question, err = h.Runs.Question(ctx, ref, link.Wait); err != nil {
-			return shown, err
-		}
 	}
-	var values bytes.Buffer
-	_ = json.Indent(&values, shown.Show, "", "  ") // a wait may have nothing to show
-	shown.Recipient, shown.Shown = link.Recipient, values.String()
-	return shown, refusal
+	return h.Env.Runs.Respond(r.Context(), shown.Link.Ref(), answer)
 }

@@ -101,11 +101,11 @@ func (e evaluation) run(ctx context.Context) (step.Result, error) {
 	if best.passed {
 		return result, nil
 	}
+	result.Why = fmt.Sprintf("%s did not pass, with a score of %v: %s", winner.Node, output["score"], cmp.Or(best.reasoning, "no reason was given"))
 	// With nothing said of failing, the port is taken, and the run fails for lack of an edge.
-	said := e.step.Node.OnFail != "" || e.step.Settings.OnFail == workspace.OnFailFail
-	if result.Port = nodes.PortFail; said && !e.step.FallsBack(nodes.PortFail) {
-		result.Failure = fault.New(fault.Validation, "evaluation_failed", "%s did not pass, with a score of %v: %s",
-			winner.Node, output["score"], cmp.Or(best.reasoning, "no reason was given"))
+	said := e.step.Node.OnFail != "" || (e.step.Settings.OnFail != "" && e.step.Settings.OnFail != workspace.OnFailFallback)
+	if result.Port = nodes.PortFail; e.step.Node.OnFail == workspace.OnFailEscalate || (said && !e.step.FallsBack(nodes.PortFail)) {
+		result.Failure = fault.New(fault.Validation, "evaluation_failed", "%s", result.Why)
 	}
 	return result, nil
 }

@@ -22,8 +22,10 @@ func (e evaluation) callFunction(ctx context.Context, candidate step.Value) (ver
 	}
 	found := verdict{score: readScore(fields["score"])}
 	found.criteria, _ = fields["criteria"].(map[string]any)
-	if fields["reasoning"] != nil {
-		found.reasoning = jsonvalue.Text(fields["reasoning"])
+	for _, key := range []string{"message", "feedback", "reason", "reasoning"} {
+		if fields[key] != nil {
+			found.reasoning = jsonvalue.Text(fields[key])
+		}
 	}
 	var decided bool
 	switch found.passed, decided = fields["passed"].(bool); {

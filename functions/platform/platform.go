@@ -37,7 +37,7 @@ type Stack struct {
 	Registry *registry.Registry
 	Bucket   *bucket.Bucket
 
-	config  aws.Config
+	Config  aws.Config
 	setting func(name string) string
 }
 
@@ -52,9 +52,12 @@ func Connect(config aws.Config, setting func(name string) string) *Stack {
 	now := func() time.Time { return time.Now().UTC() }
 	table := dynamo.New(config, setting("AGENTFORGE_TABLE"))
 	applied := &registry.Registry{Table: table, Now: now, OnLambda: true, HasLayer: setting("AGENTFORGE_TOOL_LAYERS") != ""}
-	s := &Stack{Registry: applied, Bucket: bucket.New(config, setting("AGENTFORGE_BUCKET")), config: config, setting: setting}
+	s := &Stack{Registry: applied, Bucket: bucket.New(config, setting("AGENTFORGE_BUCKET")), Config: config, setting: setting}
+	queues := sqs.NewFromConfig(config)
 	s.Runs = &runs.Service{
-		Table: table, Blobs: s.Bucket, Workers: lambdas{}, Now: now, OnFailed: logFailure,
+		Queue:  &sqsqueue.Queue{Client: queues, URL: setting("AGENTFORGE_QUEUE")},
+		Alarms: &sqsqueue.Queue{Client: queues, URL: setting("AGENTFORGE_ALARM_QUEUE")},
+		Table:  table, Blobs: s.Bucket, Workers: lambdas{}, Now: now, OnFailed: logFailure,
 		Versions: &versions.Service{Table: table, Blobs: s.Bucket, Registry: s.Registry, Now: now},
 		Orchestrator: &stepfunctions.Orchestrator{
 			Client: sfn.NewFromConfig(config), Now: now,
@@ -80,15 +83,9 @@ func Load() *Stack {
 	return Connect(loaded, os.Getenv)
 }
 
-// WithQueue adds the run queue. It is apart so that a node's function does not link it.
-func (s *Stack) WithQueue() *Stack {
-	s.Runs.Queue = &sqsqueue.Queue{Client: sqs.NewFromConfig(s.config), URL: s.setting("AGENTFORGE_QUEUE")}
-	return s
-}
-
 // Secrets returns the workspaces' secrets.
 func (s *Stack) Secrets() *secretsmanager.Store {
-	return secretsmanager.New(s.config, s.setting("AGENTFORGE_SECRET_PREFIX"))
+	return secretsmanager.New(s.Config, s.setting("AGENTFORGE_SECRET_PREFIX"))
 }
 
 // OwnSecret returns a reader of one of the stack's own secrets, whose ARN is in the named setting.
@@ -111,7 +108,7 @@ func (s *Stack) CallingEnv() *step.Env {
 }
 
 // Lambdas calls other functions.
-func (s *Stack) Lambdas() invoke.Invoker { return awslambda.New(s.config) }
+func (s *Stack) Lambdas() invoke.Invoker { return awslambda.New(s.Config) }
 
 // Function is the ARN of one of the stack's functions.
 func (s *Stack) Function(name string) string { return s.setting("AGENTFORGE_FUNCTION_PREFIX") + name }

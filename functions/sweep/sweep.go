@@ -1,5 +1,5 @@
 // Package sweep finds what a lost message leaves behind: runs that were never
-// started or whose execution died, and answers that never woke their step.
+// started or whose execution died, answers that never woke their step, and deadlines and notices that are due.
 package sweep
 
 import (
@@ -33,6 +33,11 @@ func (h Handler) Handle(ctx context.Context) (result Result, err error) {
 		for ref, listErr := range h.Runs.Active(ctx, workspace) {
 			if err = errors.Join(err, listErr); listErr == nil {
 				active = append(active, ref)
+			}
+		}
+		for ref, listErr := range h.Runs.Due(ctx, workspace) {
+			if err = errors.Join(err, listErr); listErr == nil {
+				err = errors.Join(err, h.Runs.Alarms.Set(ctx, ref, 0))
 			}
 		}
 	}

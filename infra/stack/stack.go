@@ -16,9 +16,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/ses"
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
 
 	"agentforge/functions/platform"
+	"agentforge/localstack"
 	"agentforge/shared/store/bucket"
 )
 
@@ -27,6 +29,9 @@ type Stack struct {
 	Config aws.Config
 	Name   string
 }
+
+// LocalSender is who mail comes from on LocalStack.
+const LocalSender = "agentforge@example.com"
 
 // ErrAbsent means that there is no such stack.
 var ErrAbsent = errors.New("there is no such stack")
@@ -37,12 +42,19 @@ func (s Stack) Deploy(ctx context.Context, root string, zips map[string][]byte) 
 	if err != nil {
 		return err
 	}
+	if _, err := ses.NewFromConfig(s.Config).VerifyEmailIdentity(ctx, &ses.VerifyEmailIdentityInput{EmailAddress: new(LocalSender)}); err != nil {
+		return err
+	}
+	parameters := []types.Parameter{
+		{ParameterKey: new("MailFrom"), ParameterValue: new(LocalSender)},
+		{ParameterKey: new("PublicUrl"), ParameterValue: new(localstack.APIURL(aws.ToString(s.Config.BaseEndpoint), "{api}"))},
+	}
 	client := cloudformation.NewFromConfig(s.Config)
 	capabilities := []types.Capability{types.CapabilityCapabilityIam, types.CapabilityCapabilityAutoExpand}
 	if _, err = s.describe(ctx); errors.Is(err, ErrAbsent) {
-		_, err = client.CreateStack(ctx, &cloudformation.CreateStackInput{StackName: &s.Name, TemplateBody: &template, Capabilities: capabilities})
+		_, err = client.CreateStack(ctx, &cloudformation.CreateStackInput{StackName: &s.Name, TemplateBody: &template, Parameters: parameters, Capabilities: capabilities})
 	} else if err == nil {
-		_, err = client.UpdateStack(ctx, &cloudformation.UpdateStackInput{StackName: &s.Name, TemplateBody: &template, Capabilities: capabilities})
+		_, err = client.UpdateStack(ctx, &cloudformation.UpdateStackInput{StackName: &s.Name, TemplateBody: &template, Parameters: parameters, Capabilities: capabilities})
 	}
 	if err != nil && !strings.Contains(err.Error(), "No updates are to be performed") {
 		return err
@@ -133,7 +145,7 @@ func (s Stack) Settings(ctx context.Context) (map[string]string, error) {
 // Connect returns the stack's services, as its functions see them.
 func (s Stack) Connect(ctx context.Context) (*platform.Stack, error) {
 	settings, err := s.Settings(ctx)
-	return platform.Connect(s.Config, func(name string) string { return settings[name] }).WithQueue(), err
+	return platform.Connect(s.Config, func(name string) string { return settings[name] }), err
 }
 
 // Invoke calls a function, and returns its response and whether that is an error.

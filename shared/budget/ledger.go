@@ -50,6 +50,9 @@ type Ledger struct {
 	// Slices has the run's share of each monthly budget.
 	Slices map[string]Slice `json:"slices,omitempty"`
 
+	// Shortest has the fewest tokens that each node inside a map or a subflow has replied with.
+	Shortest map[string]int64 `json:"shortest,omitempty"`
+
 	// Added has no dollars; those are in the accounts.
 	Added     Raise `json:"added,omitzero"`
 	Overrides int   `json:"overrides,omitempty"`
@@ -82,6 +85,13 @@ func (l *Ledger) Settle(call string, cost Amount, unknown bool) {
 		if (open || name == RunAccount) && account != (Account{}) {
 			put(&l.Accounts, name, account)
 		}
+	}
+}
+
+// NoteReply keeps Shortest.
+func (l *Ledger) NoteReply(node string, tokens int64) {
+	if shortest, known := l.Shortest[node]; !known || tokens < shortest {
+		put(&l.Shortest, node, tokens)
 	}
 }
 

@@ -58,9 +58,11 @@ type Slice struct {
 // Cap is the budget with what overrides have added.
 func (m *Month) Cap(budget workspace.Budget) money.USD { return budget.Monthly + m.Added }
 
-// UsedUp reports whether the budget has been reached, and not raised since.
+// UsedUp reports whether the budget is spent. A call that is refused shows that only if next to nothing is left.
 func (m *Month) UsedUp(budget workspace.Budget) bool {
-	return m.Spent >= m.Cap(budget) || (m.Refused != nil && *m.Refused == m.Cap(budget))
+	const cent = money.Dollar / 100
+	left := m.Cap(budget) - m.Spent
+	return left <= 0 || (m.Refused != nil && *m.Refused == m.Cap(budget) && left < max(m.Cap(budget)/100, cent))
 }
 
 // Covers reports whether the run's slice has room for a further call.

@@ -30,7 +30,7 @@ func (c *Conversation) ask(ctx context.Context) (*model.Reply, error) {
 	}
 	reply, err := c.askModel(ctx, name+"-fallback", models[1])
 	if failure := fault.As(err); isUnavailable(failure) {
-		return nil, fault.New(failure.Class, failure.Code, "%s failed: %v; and so did its fallback %s: %v", models[0], c.fellBack, models[1], failure)
+		return nil, fault.New(failure.Class, failure.Code, "%v; and its fallback failed too: %v", c.fellBack, failure)
 	}
 	return reply, err
 }
@@ -46,6 +46,9 @@ func (c *Conversation) request(chosen nodes.Model) model.Request {
 	}
 	if request.Temperature == nil && !workspace.PrefersDefaultTemperature(chosen.Provider, chosen.ID) {
 		request.Temperature = c.Temperature
+	}
+	if c.MayAsk {
+		request.Tools = append(request.Tools, humanTool(c.Step.Node.Contacts()))
 	}
 	var format string
 	switch wanted := c.Wanted; {
@@ -79,6 +82,9 @@ func (c *Conversation) askModel(ctx context.Context, name string, chosen nodes.M
 		Do: func(ctx context.Context, attempt step.Attempt) (step.Outcome, error) {
 			request.MaxTokens = attempt.MaxTokens
 			generated, err := provider.Generate(ctx, request)
+			if failure := fault.As(err); failure != nil {
+				failure.Message = chosen.String() + ": " + failure.Message
+			}
 			if err != nil {
 				return step.Outcome{}, err
 			}

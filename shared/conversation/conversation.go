@@ -28,6 +28,8 @@ type Conversation struct {
 	System   string
 	Messages []model.Message
 	Kit      *tools.Kit
+	// MayAsk offers the tool that asks the node's contacts.
+	MayAsk bool
 	// ToolTurns bounds the turns that call tools; 0 leaves that to the caller.
 	ToolTurns int
 	// Wanted is nil if any text will do.

@@ -34,7 +34,7 @@ func OpenActing(ctx context.Context, box tools.Box, spec *nodes.Acting, task Tas
 	if err != nil {
 		return nil, err
 	}
-	c := &Conversation{Step: s, Asking: spec.Asking}
+	c := &Conversation{Step: s, Asking: spec.Asking, MayAsk: spec.BuiltIn(nodes.AskHumanTool) != nil}
 	var systemErr error
 	c.System, systemErr = step.Text(ctx, "system_prompt", spec.SystemPrompt, scope)
 	asked, given, taskErr := task.text(ctx, s, scope)

@@ -12,10 +12,9 @@ import (
 	"agentforge/shared/fault"
 	"agentforge/shared/jsonvalue"
 	"agentforge/shared/model"
+	"agentforge/shared/nodes"
 	"agentforge/shared/tools/toolport"
 )
-
-var errNoObject = errors.New("the arguments are not a JSON object")
 
 func (c *Conversation) isAnswer(call model.ToolCall) bool {
 	if c.Wanted == nil || c.Wanted.Tool == nil {
@@ -30,49 +29,86 @@ func (c *Conversation) submits(reply *model.Reply) bool {
 	return slices.ContainsFunc(reply.ToolCalls, c.isAnswer)
 }
 
+func (c *Conversation) isQuestion(call model.ToolCall) bool {
+	return c.MayAsk && call.Name == nodes.AskHumanTool
+}
+
+// wish is one call of a turn.
+type wish struct {
+	model.ToolCall
+	// name is its name in the journal.
+	name string
+	// arguments is nil if they are no JSON object.
+	arguments map[string]any
+}
+
 // callTools makes a turn's calls in order. If one is not allowed, none is made.
 func (c *Conversation) callTools(ctx context.Context, calls []model.ToolCall) error {
-	for _, call := range calls {
-		if !c.isAnswer(call) && !c.Kit.Has(call.Name) {
+	wishes := make([]wish, len(calls))
+	for i, call := range calls {
+		if !c.isAnswer(call) && !c.isQuestion(call) && !c.Kit.Has(call.Name) {
 			return fault.New(fault.Permission, "tool_not_allowed", "the model called %q, which is not among the node's tools", call.Name)
 		}
+		wishes[i] = wish{ToolCall: call, name: fmt.Sprintf("%stool-%d-%d", c.Name, c.Turns, i+1)}
+		if jsonvalue.DecodeInto([]byte(cmp.Or(strings.TrimSpace(call.Arguments), "{}")), &wishes[i].arguments) != nil {
+			wishes[i].arguments = nil
+		}
 	}
-	for i, call := range calls {
-		result, err := c.callTool(ctx, fmt.Sprintf("%stool-%d-%d", c.Name, c.Turns, i+1), call, calls)
+	if err := c.askAhead(ctx, wishes); err != nil {
+		return err
+	}
+	for _, each := range wishes {
+		result, err := c.callTool(ctx, each, len(wishes) == 1)
+		if fault.Is(err, toolport.InvalidArguments) {
+			// The model's own mistakes, like a tool's, are for it to mend.
+			result, err = toolport.Result{Text: err.Error(), IsError: true}, nil
+		}
 		if err != nil {
 			return err
 		}
-		told := model.Message{ToolCallID: call.ID, ToolName: call.Name, Text: textOf(result), IsError: result.IsError}
-		c.Messages = append(c.Messages, told)
+		c.Messages = append(c.Messages, model.Message{ToolCallID: each.ID, ToolName: each.Name, Text: textOf(result), IsError: result.IsError})
 	}
 	return nil
 }
 
-// callTool returns what the model is told. Its own mistakes, and a tool's, are for it to mend.
-func (c *Conversation) callTool(ctx context.Context, name string, call model.ToolCall, all []model.ToolCall) (toolport.Result, error) {
-	var arguments map[string]any
+// askAhead opens a turn's questions together, so that people need not answer one to see the next.
+func (c *Conversation) askAhead(ctx context.Context, wishes []wish) (err error) {
+	const most = 20 // they all lie in the run's record
+	for _, each := range wishes[:min(len(wishes), most)] {
+		switch {
+		case len(wishes) == 1 || err != nil || each.arguments == nil || c.isAnswer(each.ToolCall):
+		case !c.isQuestion(each.ToolCall):
+			err = c.Kit.AskAhead(ctx, each.name, each.Name, each.arguments)
+		default:
+			if question, mistake := c.humanQuestion(each.name, each.arguments); mistake == nil {
+				err = c.Step.Ask(ctx, question)
+			}
+		}
+	}
+	return err
+}
+
+func (c *Conversation) callTool(ctx context.Context, call wish, alone bool) (toolport.Result, error) {
 	var mistake error
-	if jsonvalue.DecodeInto([]byte(cmp.Or(strings.TrimSpace(call.Arguments), "{}")), &arguments) != nil || arguments == nil {
-		mistake = errNoObject
+	if call.arguments == nil {
+		mistake = fault.New(fault.Validation, toolport.InvalidArguments, "the arguments are not a JSON object")
 	}
 	switch {
-	case c.isAnswer(call):
-		if len(all) > 1 {
+	case c.isAnswer(call.ToolCall):
+		if !alone {
 			mistake = errors.New("it must be the only call of its turn")
 		}
-		if mistake = cmp.Or(mistake, c.Wanted.check(arguments)); mistake == nil {
-			c.Value = arguments
+		if mistake = cmp.Or(mistake, c.Wanted.check(call.arguments)); mistake == nil {
+			c.Value = call.arguments
 			return toolport.Result{}, nil
 		}
 		return toolport.Result{Text: mistake.Error(), IsError: true}, c.repair(c.Wanted.misfit(mistake), "")
-	case mistake == nil:
-		result, err := c.Kit.Call(ctx, name, call.Name, arguments)
-		if !fault.Is(err, toolport.InvalidArguments) {
-			return result, err
-		}
-		mistake = err
+	case mistake != nil:
+		return toolport.Result{}, mistake
+	case c.isQuestion(call.ToolCall):
+		return c.askHuman(ctx, call.name, call.arguments)
 	}
-	return toolport.Result{Text: mistake.Error(), IsError: true}, nil
+	return c.Kit.Call(ctx, call.name, call.Name, call.arguments)
 }
 
 func textOf(result toolport.Result) string {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"agentforge/shared/finding"
 )
@@ -57,6 +58,7 @@ func appendSettings(settings []setting, target reflect.Value, at finding.Positio
 		case field.Anonymous:
 			settings = appendSettings(settings, value, at)
 		case tagged:
+			key, _, _ = strings.Cut(key, ",")
 			settings = append(settings, setting{key, field.Tag, value})
 		}
 	}

@@ -62,6 +62,19 @@ func (n *Node) Get(key string) *Node {
 	return nil
 }
 
+// Keys lists the keys of a mapping. The node may be nil.
+func (n *Node) Keys() (keys []string) {
+	if n != nil {
+		for _, field := range n.Fields {
+			keys = append(keys, field.Key)
+		}
+	}
+	return keys
+}
+
+// IsTrue reports whether the node is there, and true.
+func (n *Node) IsTrue() bool { return n != nil && n.Literal == "true" }
+
 // Value converts the node to the types of package jsonvalue.
 func (n *Node) Value() any {
 	switch n.Kind {

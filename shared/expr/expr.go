@@ -48,8 +48,18 @@ func excerpt(source string) string {
 	return jsonvalue.Shorten(strings.Join(strings.Fields(source), " "), 80)
 }
 
-func compile(source string, isCondition bool) (*Expression, *Error) {
-	source = strings.TrimSpace(source)
+// role is what an expression is for.
+type role int
+
+const (
+	asValue role = iota
+	// asCondition takes a check that cannot be made for false, and asStrictCondition for an error.
+	asCondition
+	asStrictCondition
+)
+
+func compile(source string, as role) (*Expression, *Error) {
+	source, isCondition := strings.TrimSpace(source), as != asValue
 	if ref, plain := parsePlainRef(source); plain && !isCondition {
 		return &Expression{source: source, refs: []Ref{ref}}, nil
 	}
@@ -67,7 +77,7 @@ func compile(source string, isCondition bool) (*Expression, *Error) {
 	if hasInnerRaw(root) {
 		return nil, compileError(source, "raw() is inside a larger expression", "wrap the whole of it: {{ raw(...) }}")
 	}
-	rewrite(tree.NativeRep(), isCondition)
+	rewrite(tree.NativeRep(), as == asCondition)
 	checked, issues := env.Check(tree)
 	if issues.Err() != nil {
 		return nil, explainIssue(source, issues)
@@ -143,14 +153,23 @@ type Condition struct{ *Expression }
 
 // CompileCondition compiles a condition. In it, {{x}} is a reference and not text.
 func CompileCondition(source string) (*Condition, *Error) {
-	e, problem := compile(source, true)
+	return compileCondition(source, asCondition)
+}
+
+// CompileStrictCondition is CompileCondition for one that must not pass for false when it cannot be evaluated.
+func CompileStrictCondition(source string) (*Condition, *Error) {
+	return compileCondition(source, asStrictCondition)
+}
+
+func compileCondition(source string, as role) (*Condition, *Error) {
+	e, problem := compile(source, as)
 	if problem != nil {
 		return nil, problem
 	}
 	return &Condition{e}, nil
 }
 
-// Holds evaluates the condition. A check of a missing field is false.
+// Holds evaluates the condition. A check of a missing field is false, unless it is strict.
 func (c *Condition) Holds(ctx context.Context, scope Scope) (bool, error) {
 	value, err := c.eval(ctx, scope)
 	if err != nil {

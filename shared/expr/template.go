@@ -30,7 +30,7 @@ func CompileTemplate(source string) (*Template, *Error) {
 		if end < 0 {
 			return nil, compileError("{{"+rest, "the {{ is not closed", "close it with }}, or write {{ '{{' }} for the braces themselves")
 		}
-		hole, problem := compile(rest[:end], false)
+		hole, problem := compile(rest[:end], asValue)
 		if problem != nil {
 			return nil, problem
 		}

@@ -10,9 +10,9 @@ import (
 const maxListed = 20
 
 // Suggest words the fix for a name that is not among the known ones: the
-// nearest of them if one is near, else the list.
+// Nearest of them if one is near, else the list.
 func Suggest(name string, known []string) string {
-	if nearest, ok := nearest(name, known); ok {
+	if nearest, ok := Nearest(name, known); ok {
 		return fmt.Sprintf("did you mean %q?", nearest)
 	}
 	switch {
@@ -24,7 +24,7 @@ func Suggest(name string, known []string) string {
 	return "use one of: " + strings.Join(known, ", ")
 }
 
-func nearest(name string, known []string) (string, bool) {
+func Nearest(name string, known []string) (string, bool) {
 	const longestName = 100
 	if len(name) > longestName {
 		return "", false

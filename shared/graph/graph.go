@@ -121,6 +121,9 @@ func (n *Node) Ancestors(follow func(*Edge) bool) *bitset.BitSet {
 	return Upstream(sources, follow)
 }
 
+// Follows reports whether a path leads from other to n. The graph must have been arranged.
+func (n *Node) Follows(other *Node) bool { return other.Within(n.ancestors) }
+
 // UnguardedCycles returns cycles that pass no again edge, at most one through any node.
 func (g *Graph) UnguardedCycles() [][]*Edge {
 	var cycles [][]*Edge

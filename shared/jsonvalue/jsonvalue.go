@@ -5,6 +5,7 @@ package jsonvalue
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -54,11 +55,24 @@ func Text(value any) string {
 	return string(data)
 }
 
+// Indented is a value as JSON for people.
+func Indented(value any) string {
+	data, err := Encode(value)
+	var out bytes.Buffer
+	if err != nil || json.Indent(&out, data, "", "  ") != nil {
+		return fmt.Sprint(value)
+	}
+	return out.String()
+}
+
 // Quote is a text as JSON.
 func Quote(text string) string {
 	data, _ := Encode(text) // a string always encodes
 	return string(data)
 }
+
+// Hash identifies a value, whatever the order of its keys.
+func Hash(value any) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(Text(value)))) }
 
 // MapStrings returns a copy of value with every string and key passed through change.
 func MapStrings(value any, change func(string) string) any {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"agentforge/shared/fault"
+	"agentforge/shared/runs"
 )
 
 // Link is what a token stands for. It never holds a task token.
@@ -19,9 +20,27 @@ type Link struct {
 	Workspace string `json:"w"`
 	Run       string `json:"r"`
 	Wait      string `json:"q"`
-	Recipient string `json:"p"`
+	Serial    int    `json:"s"`
+	// Recipient is a person, or empty for a link that was sent to a channel.
+	Recipient string `json:"p,omitempty"`
+	Channel   string `json:"c,omitempty"`
 	Expires   int64  `json:"e"`
 }
+
+// Lifetime is how long a link lasts beyond its wait's deadline, or else beyond when it is made.
+const Lifetime = 7 * 24 * time.Hour
+
+// To returns a link to a wait, for a recipient or a channel.
+func (s *Signer) To(ref runs.Ref, wait runs.WaitHead, serial int, recipient, channel string) Link {
+	from := s.Now()
+	if wait.Deadline.After(from) {
+		from = wait.Deadline
+	}
+	return Link{ref.Workspace, ref.ID, wait.ID, serial, recipient, channel, from.Add(Lifetime).Unix()}
+}
+
+// Ref names the link's run.
+func (l Link) Ref() runs.Ref { return runs.Ref{Workspace: l.Workspace, ID: l.Run} }
 
 // Signer makes and checks tokens.
 type Signer struct {
@@ -50,7 +69,7 @@ func (s *Signer) Sign(ctx context.Context, link Link) (string, error) {
 	return payload + "." + signature, err
 }
 
-// Open returns the link behind a token that is genuine and has not expired.
+// Open returns the link behind a token that is genuine. One that has expired comes with an error.
 func (s *Signer) Open(ctx context.Context, token string) (link Link, err error) {
 	payload, given, _ := strings.Cut(token, ".")
 	signature, err := s.signature(ctx, payload)
@@ -62,7 +81,7 @@ func (s *Signer) Open(ctx context.Context, token string) (link Link, err error) 
 		return Link{}, fault.New(fault.Permission, "invalid_link", "This link is not valid. Check that all of it was copied.")
 	}
 	if s.Now().Unix() >= link.Expires {
-		return Link{}, fault.New(fault.Permission, "expired_link", "This link has expired. Ask for a new one.")
+		return link, fault.New(fault.Permission, "expired_link", "This link has expired. Ask for a new one.")
 	}
 	return link, nil
 }

@@ -15,6 +15,8 @@ type Message struct {
 	ID string
 	// From, if set, overrides the mailer's sender.
 	From string
+	// Link is where the mail leads, for whoever shows it in brief.
+	Link string
 }
 
 // SubjectLine is the subject as it is safe in a header: a line break would

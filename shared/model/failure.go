@@ -59,6 +59,15 @@ func Unusable(problem, body string) error {
 	return failure
 }
 
+// AsJSON labels an answer as the JSON that it must be, since small servers often do not. It is a middleware of an SDK.
+func AsJSON(request *http.Request, next func(*http.Request) (*http.Response, error)) (*http.Response, error) {
+	response, err := next(request)
+	if err == nil {
+		response.Header.Set("Content-Type", "application/json")
+	}
+	return response, err
+}
+
 func retryAfter(header http.Header) time.Duration {
 	if milliseconds, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil {
 		return time.Duration(milliseconds * float64(time.Millisecond))

@@ -41,13 +41,16 @@ func (a *Acting) check(c Check) {
 	}
 }
 
-// Decompose returns the grant of the planner's tool, or nil.
-func (a *Acting) Decompose() *Grant {
-	if i := slices.IndexFunc(a.Tools, Grant.IsDecompose); i >= 0 {
+// BuiltIn returns the grant of one of our own tools, or nil.
+func (a *Acting) BuiltIn(tool string) *Grant {
+	if i := slices.IndexFunc(a.Tools, func(grant Grant) bool { return grant.String() == tool }); i >= 0 {
 		return &a.Tools[i]
 	}
 	return nil
 }
+
+// Decompose returns the grant of the planner's tool, or nil.
+func (a *Acting) Decompose() *Grant { return a.BuiltIn(DecomposeTool) }
 
 // Shared is the context that a model sees: fields of the run's context, or a value of its own.
 type Shared struct {

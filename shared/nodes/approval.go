@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"agentforge/shared/document"
 	"agentforge/shared/finding"
 	"agentforge/shared/schema"
+	"agentforge/shared/workspace"
 )
 
 // The ports that every approval has.
@@ -16,22 +18,46 @@ const (
 	PortRejected = "rejected"
 )
 
+// The modes in which a person gives a value with the approval.
+const (
+	ProvideInput = "provide_input"
+	EditOutput   = "edit_output"
+)
+
 // Approval waits for a person.
 type Approval struct {
-	Mode    string   `json:"approval_mode" enum:"approve_reject"`
+	Mode string `json:"approval_mode" enum:"approve_reject,provide_input,edit_output"`
+	// Schema is what the person's value must fit.
+	Schema  Schema   `json:"schema"`
 	Actions []Action `json:"actions"`
 	Display struct {
 		Show []Shown `json:"show"`
 	} `json:"display"`
 
 	Notification *struct {
-		Channels   []string `json:"channels" enum:"email,slack,webhook"`
-		Recipients []string `json:"recipients"`
-		Message    Template `json:"message"`
-	} `json:"notification" inert:"nothing is sent; answer with agentforge respond, or through the API"`
-	TimeoutHours         float64  `json:"timeout_hours" inert:"the approval waits until it is answered"`
-	OnTimeout            string   `json:"on_timeout" enum:"escalate,auto_approve,auto_reject" inert:"the approval waits until it is answered"`
-	EscalationRecipients []string `json:"escalation_recipients" inert:"the approval waits until it is answered"`
+		At finding.Position
+		workspace.Audience
+		Message Template `json:"message"`
+	} `json:"notification"`
+	TimeoutHours         float64  `json:"timeout_hours" min:"0.00001" max:"8000"`
+	OnTimeout            string   `json:"on_timeout" enum:"escalate,auto_approve,auto_reject"`
+	EscalationRecipients []string `json:"escalation_recipients"`
+}
+
+// Patience is how long it waits before it times out, or 0 for ever.
+func (a *Approval) Patience() time.Duration {
+	return time.Duration(a.TimeoutHours * float64(time.Hour))
+}
+
+// TimeoutAction is the answer that a timeout gives, or "" if it escalates. Unless told, it never approves.
+func (a *Approval) TimeoutAction() string {
+	switch {
+	case a.OnTimeout == "auto_approve":
+		return PortApproved
+	case a.OnTimeout == "escalate" || (a.OnTimeout == "" && a.EscalationRecipients != nil):
+		return ""
+	}
+	return PortRejected
 }
 
 // Action is an answer that a person can give. Its value is its port.
@@ -112,5 +138,17 @@ func (a *Approval) Check(c Check) {
 			c.Error(action.At, "invalid_value", `an action cannot be called "error"`, "choose another name")
 		}
 		ports.add(action.Value, action.At, c)
+	}
+	if a.Notification != nil {
+		checkAudience(c, a.Notification.At, a.Notification.Audience)
+	}
+	checkAudience(c, c.At, workspace.Audience{Recipients: a.EscalationRecipients})
+	switch {
+	case a.Schema.Schema != nil && a.Mode != ProvideInput && a.Mode != EditOutput:
+		c.Error(a.Schema.At, "invalid_value", "only an approval that takes a value has a schema", "set approval_mode: provide_input, or remove it")
+	case a.Mode == ProvideInput && a.TimeoutAction() == PortApproved:
+		c.Error(c.At, "invalid_value", "a timeout cannot provide the input", "use on_timeout: auto_reject or escalate")
+	case a.TimeoutHours == 0 && (a.OnTimeout != "" || a.EscalationRecipients != nil):
+		c.Warn(c.At, "no_effect", c.Name+" never times out", "add timeout_hours")
 	}
 }

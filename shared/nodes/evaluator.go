@@ -119,7 +119,7 @@ func (e *Evaluator) checkCriteria(c Check) {
 		c.Error(c.At, "missing_setting", c.Name+" has no criteria that weigh anything", "list them, each with a name, a description and a weight")
 	}
 	for i, criterion := range e.Criteria {
-		if slices.ContainsFunc(e.Criteria[:i], func(earlier Criterion) bool { return earlier.Name == criterion.Name }) {
+		if criterion.Name != "" && slices.ContainsFunc(e.Criteria[:i], func(earlier Criterion) bool { return earlier.Name == criterion.Name }) {
 			c.Error(criterion.At, "invalid_value", fmt.Sprintf("there are two criteria called %q", criterion.Name), "rename one")
 		}
 	}

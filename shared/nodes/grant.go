@@ -7,6 +7,7 @@ import (
 
 	"agentforge/shared/document"
 	"agentforge/shared/escape"
+	"agentforge/shared/expr"
 	"agentforge/shared/finding"
 	"agentforge/shared/workspace"
 )
@@ -14,8 +15,11 @@ import (
 const (
 	// AllTools is the tool name that stands for every tool of a server.
 	AllTools = "*"
-	// DecomposeTool is the built-in tool with which a planner hands out tasks. It has no server.
+	// The built-in tools, which have no server: a planner hands out tasks, and an agent asks its contacts.
 	DecomposeTool = "decompose"
+	AskHumanTool  = "ask_human"
+	// ArgsRoot is the name of a call's arguments in the condition for its approval.
+	ArgsRoot = "args"
 )
 
 // ToolRef names a tool of a registered server.
@@ -35,7 +39,7 @@ func (r *ToolRef) read(d document.Decoder, key string, node *document.Node, more
 	if *r = (ToolRef{At: node.At, Name: node.Text}); !node.IsScalar() {
 		d.Fields(key, node, r, more)
 	}
-	if r.Server != "" || r.Name == DecomposeTool || (r.Name == "" && !node.IsScalar()) {
+	if r.Server != "" || r.IsBuiltIn() || (r.Name == "" && !node.IsScalar()) {
 		return
 	}
 	if server, name, _ := strings.Cut(r.Name, "."); server != "" && name != "" {
@@ -47,8 +51,10 @@ func (r *ToolRef) read(d document.Decoder, key string, node *document.Node, more
 
 func (r ToolRef) String() string { return strings.TrimPrefix(r.Server+"."+r.Name, ".") }
 
-// IsDecompose reports whether it names the planner's tool.
-func (r ToolRef) IsDecompose() bool { return r.Server == "" && r.Name == DecomposeTool }
+// IsBuiltIn reports whether it names one of our own tools.
+func (r ToolRef) IsBuiltIn() bool {
+	return r.Server == "" && (r.Name == DecomposeTool || r.Name == AskHumanTool)
+}
 
 func (r ToolRef) check(c Check) {
 	declared := c.Catalogue.DeclaredTools(r.Server)
@@ -94,8 +100,31 @@ type Terms struct {
 	// When hides the tool unless it holds.
 	When Condition `json:"when"`
 	// Fixed gives the arguments that the model neither sees nor sets.
-	Fixed    *Mapping `json:"fixed"`
-	MaxTasks int      `json:"max_tasks" min:"1" max:"1000"`
+	Fixed    *Mapping     `json:"fixed"`
+	Approval ToolApproval `json:"approval"`
+	MaxTasks int          `json:"max_tasks" min:"1" max:"1000"`
+}
+
+// ToolApproval says which calls of a tool a person must approve.
+type ToolApproval struct {
+	Needed bool
+	// When is not set if all must be. It fails, rather than being false, on a missing field.
+	When Condition
+}
+
+// UnmarshalNode reads true, false or {when}.
+func (a *ToolApproval) UnmarshalNode(d document.Decoder, key string, node *document.Node) {
+	if node.Kind != document.Map {
+		d.Decode(key, node, &a.Needed)
+		return
+	}
+	var terms struct {
+		When *document.Node `json:"when"`
+	}
+	if d.Fields(key, node, &terms); terms.When != nil {
+		a.When.read(d, "when", terms.When, expr.CompileStrictCondition)
+	}
+	a.Needed = true
 }
 
 // UnmarshalNode implements document.Unmarshaler.
@@ -103,15 +132,17 @@ func (g *Grant) UnmarshalNode(d document.Decoder, key string, node *document.Nod
 	g.read(d, key, node, &g.Terms)
 }
 
-func (g Grant) uses() []Use { return slices.Concat(g.When.uses(), g.Fixed.uses()) }
+func (g Grant) uses() []Use {
+	return slices.Concat(g.When.uses(), g.Fixed.uses(), withRoot(ArgsRoot, g.Approval.When.uses()))
+}
 
 func (g Grant) check(c Check) {
 	g.ToolRef.check(c)
 	g.checkArguments(c, "fixed", g.Fixed)
 	switch {
-	case g.IsDecompose() && (g.Fixed != nil || g.When.Condition != nil):
-		c.Error(g.At, "invalid_value", "decompose takes neither fixed nor when", "remove them")
-	case !g.IsDecompose() && g.MaxTasks != 0:
+	case g.IsBuiltIn() && (g.Fixed != nil || g.When.Condition != nil || g.Approval.Needed):
+		c.Error(g.At, "invalid_value", g.Name+" takes no fixed, when or approval", "remove it")
+	case g.String() != DecomposeTool && g.MaxTasks != 0:
 		c.Error(g.At, "invalid_value", "only decompose takes max_tasks", "remove it")
 	}
 }

@@ -145,8 +145,14 @@ type Common struct {
 	// MaxCost bounds all of the node's visits together, with all that they run.
 	MaxCost     *money.USD `json:"max_cost_usd"`
 	OnExhausted string     `json:"on_exhausted" enum:"pause,fail"`
-	Permissions []string   `json:"permissions" inert:"no audit applies it"`
+	// HumanContacts are told when the node needs a person, and are whom an agent may ask. The key may be contacts.
+	HumanContacts []Contact `json:"human_contacts"`
+	ShortContacts []Contact `json:"contacts"`
+	Permissions   []string  `json:"permissions" inert:"no audit applies it"`
 }
+
+// Contacts lists the node's contacts.
+func (c Common) Contacts() []Contact { return slices.Concat(c.HumanContacts, c.ShortContacts) }
 
 // ErrorShape is the field "error" in the output of a node that ends on its error port.
 var ErrorShape = schema.Object(map[string]*schema.Shape{"code": schema.Of("string"), "message": schema.Of("string")})

@@ -52,7 +52,7 @@ func (t *Tool) Shape() *schema.Shape { return cmp.Or(t.OutputSchema.Shape(), t.O
 // Check implements Checker.
 func (t *Tool) Check(c Check) {
 	t.Tool.check(c)
-	if t.Tool.Name == AllTools || t.Tool.IsDecompose() {
+	if t.Tool.Name == AllTools || t.Tool.IsBuiltIn() {
 		c.Error(t.Tool.At, "invalid_value", "a tool node calls one registered tool, not "+t.Tool.String(), "name it")
 	}
 	t.Tool.checkArguments(c, "input_mapping", t.InputMapping)

@@ -40,8 +40,12 @@ type Condition struct {
 
 // UnmarshalNode implements document.Unmarshaler.
 func (c *Condition) UnmarshalNode(d document.Decoder, key string, node *document.Node) {
+	c.read(d, key, node, expr.CompileCondition)
+}
+
+func (c *Condition) read(d document.Decoder, key string, node *document.Node, compile func(string) (*expr.Condition, *expr.Error)) {
 	if d.Expect(key, node, document.String) {
-		compiled, problem := expr.CompileCondition(node.Text)
+		compiled, problem := compile(node.Text)
 		c.Condition, c.At = compiled, node.At
 		reportExpression(d.Report, node.At, "expression", problem)
 	}

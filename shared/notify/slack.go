@@ -41,6 +41,9 @@ func (s Slack) blocks(m Message) []block {
 		shown.Cut = shown.Cut || !complete
 		blocks := layOut(m, shown, buttons)
 		switch {
+		case shown.Cut && s.Interactive && m.URL != "":
+			// An approval covers only what it showed, so this one is given on the page.
+			return Slack{}.blocks(m)
 		case fields == 0 || len(encode(blocks)) <= maxBlockBytes:
 			return blocks
 		case length > minFieldLength:

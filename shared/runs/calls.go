@@ -61,13 +61,16 @@ type Call struct {
 	// Stamp is the run's freshness when the call began. Cached is set if an earlier read answered it.
 	Stamp  string `json:"stamp,omitempty"`
 	Cached bool   `json:"cached,omitempty"`
+	// Reopened counts the retries of its step that gave the call another chance.
+	Reopened int `json:"reopened,omitempty"`
 	// Unmetered is set if the call may have cost money and we never learnt how much.
 	Unmetered bool `json:"unmetered,omitempty"`
 	// Recorded is set once the invocation that made the call has said what came of it.
 	Recorded  bool      `json:"recorded,omitempty"`
 	StartedAt time.Time `json:"started_at"`
 	EndedAt   time.Time `json:"ended_at,omitzero"`
-	// NotBefore is the earliest time for the next attempt.
+	// NotBefore is the earliest time for the next attempt. Final is set if that is too far off to wait for.
+	Final     bool      `json:"final,omitempty"`
 	NotBefore time.Time `json:"not_before,omitzero"`
 }
 
@@ -145,7 +148,9 @@ func (h *Handle) Settle(ctx context.Context, call *Call) error {
 			return nil
 		}
 		c.Budget.Settle(call.String(), budget.Amount{USD: call.Usage.Cost, Tokens: call.Usage.InputTokens + call.Usage.OutputTokens}, call.Unmetered)
-		c.Usage.Add(call.Usage)
+		if c.Usage.Add(call.Usage); call.Kind == KindModel && call.State == CallDone && call.Step.Scope != "" {
+			c.Budget.NoteReply(call.Step.Node, call.Usage.OutputTokens)
+		}
 		if c.noteEnd(call); call.State == CallDone {
 			c.Stalls = 0
 		}

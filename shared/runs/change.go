@@ -2,6 +2,7 @@ package runs
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -25,7 +26,8 @@ type Change struct {
 	// announce is the event of a change of status, which comes after the change's others.
 	announce, resumedBy announcement
 	// final is set if the run had ended before, so that its last event stays its last.
-	final bool
+	final                  bool
+	rescheduled, committed bool
 }
 
 type announcement struct {
@@ -39,20 +41,20 @@ func (h *Handle) Update(ctx context.Context, change func(*Change) error) error {
 	lock := h.service.locks.of(h.Ref)
 	lock.Lock()
 	defer lock.Unlock()
-	wrote := false
-	var failed *Run
+	var made *Change
+	var before Status
 	err := h.session.Update(ctx, func(tx *store.Tx) error {
 		run, err := h.Run(ctx)
 		if err != nil {
 			return err
 		}
-		before, workers := run.Status, h.service.Workers
+		made, before = nil, run.Status
 		c := &Change{Run: run, Now: h.service.Now(), handle: h, tx: tx, months: map[store.Key]*openMonth{}, final: before.Ended()}
-		c.Budget.Advance(c.Now, before == Running && workers.Alive(run.Worker))
+		c.Budget.Advance(c.Now, before == Running && h.service.Workers.Alive(run.Worker))
 		if err := change(c); err != nil {
 			return err
 		}
-		if wrote = c.touched || !tx.Empty() || len(c.saved) > 0 || c.Status != before; !wrote {
+		if !c.touched && tx.Empty() && len(c.saved) == 0 && c.Status == before {
 			return nil
 		}
 		if err := c.deriveStatus(ctx); err != nil {
@@ -64,18 +66,20 @@ func (h *Handle) Update(ctx context.Context, change func(*Change) error) error {
 			}
 		}
 		c.commit(before)
-		if failed = nil; c.Status == Failed && before != Failed {
-			failed = c.Run
-		}
+		made = c
 		return nil
 	})
-	if wrote && err == nil {
-		h.service.watchers.notify(h.Ref)
-		if failed != nil && h.service.OnFailed != nil {
-			h.service.OnFailed(failed)
-		}
+	if made == nil || err != nil {
+		return err
 	}
-	return err
+	if made.committed = true; made.rescheduled {
+		h.service.SetAlarm(context.WithoutCancel(ctx), made.Run)
+	}
+	h.service.watchers.notify(h.Ref)
+	if made.Status == Failed && before != Failed && h.service.OnFailed != nil {
+		h.service.OnFailed(made.Run)
+	}
+	return nil
 }
 
 // Save writes a step with the change. It may be altered until the change ends.
@@ -97,42 +101,53 @@ func (c *Change) commit(before Status) {
 	if c.announce.kind != "" {
 		c.Emit(c.announce.kind, c.announce.step, c.announce.data)
 	}
+	if c.Status.Ended() && !c.final {
+		c.notice(Notice{Event: NoticeEnded, Status: c.Status, Text: c.ending()})
+	}
+	c.schedule()
 	c.tx.Put(c.key(runSort), c.Run)
 	if c.Status != before {
 		c.index(before)
 	}
 }
 
-// Complete ends the run with its output.
-func (c *Change) Complete(output store.Value) {
-	c.Status, c.Output, c.EndedAt = Completed, output, c.Now
+// end ends the run. That cancels its other steps and withdraws their waits, since all of them need an open run.
+func (c *Change) end(status Status, event string, step StepID, data Data) {
+	if data["usage"] = c.Usage; len(c.Waiting) > 0 {
+		data["withdrawn"] = c.Withdraw("")
+	}
 	c.Budget.Abandon("")
-	c.announce = announcement{ExecutionCompleted, StepID{}, Data{"usage": c.Usage}}
+	c.Status, c.EndedAt, c.announce = status, c.Now, announcement{event, step, data}
 }
 
-// Fail ends the run. That cancels its other steps and withdraws their waits, since all of them need an open run.
-func (c *Change) Fail(failure *fault.Error) {
-	data := Data{"error": failure, "usage": c.Usage}
-	if len(c.Waiting) > 0 {
-		data["withdrawn"] = c.Waiting
+// ending words why the run ended, unless it completed.
+func (c *Change) ending() string {
+	switch {
+	case c.Error != nil:
+		return strings.TrimPrefix(fmt.Sprintf("%s: %s [%s]", c.Error.Node, c.Error.Message, c.Error.Code), ": ")
+	case c.Status == Cancelled:
+		return "stopped by " + c.StoppedBy
 	}
-	c.Status, c.Error, c.EndedAt, c.Waiting = Failed, failure, c.Now, nil
-	c.Budget.Abandon("")
-	c.announce = announcement{ExecutionFailed, StepID{Node: failure.Node}, data}
+	return ""
+}
+
+// Complete ends the run with its output.
+func (c *Change) Complete(output store.Value) {
+	c.Output = output
+	c.end(Completed, ExecutionCompleted, StepID{}, Data{})
+}
+
+// Fail ends the run with an error.
+func (c *Change) Fail(failure *fault.Error) {
+	c.Error = failure
+	c.end(Failed, ExecutionFailed, StepID{Node: failure.Node}, Data{"error": failure})
 }
 
 // Abort fails a map or a subflow for one of its items. That stops the others, and withdraws their waits, which it returns.
 func (c *Change) Abort(step *Step, failure *fault.Error) (withdrawn []WaitHead) {
 	step.Error = failure
 	c.Save(step)
-	c.Waiting = slices.DeleteFunc(c.Waiting, func(wait WaitHead) bool {
-		inside := strings.HasPrefix(wait.ID, step.Prefix())
-		if inside {
-			withdrawn = append(withdrawn, wait)
-		}
-		return inside
-	})
-	return withdrawn
+	return c.Withdraw(step.Prefix())
 }
 
 // deriveStatus moves the run between running and waiting.
@@ -146,7 +161,7 @@ func (c *Change) deriveStatus(ctx context.Context) error {
 	}
 	status := Running
 	if blocked {
-		if status = Paused; slices.ContainsFunc(c.Waiting, func(w WaitHead) bool { return w.Reason == ReasonApproval }) {
+		if status = Paused; slices.ContainsFunc(c.Waiting, func(w WaitHead) bool { return w.Reason.IsPlanned() }) {
 			status = WaitingForApproval
 		}
 	}

@@ -70,13 +70,13 @@ func (s *Service) Revive(ctx context.Context, ref Ref) error {
 		return err
 	}
 	var execution Execution
-	if run.Epoch > 0 {
+	if run.Status != Queued {
 		if execution, err = s.Orchestrator.Inspect(ctx, run); err != nil {
 			return err
 		}
 	}
 	if !execution.Alive {
-		return s.Queue.Enqueue(ctx, Dispatch{Ref: ref, After: run.Epoch, Died: run.Epoch > 0, Failure: execution.Failure})
+		return s.Queue.Enqueue(ctx, Dispatch{Ref: ref, After: run.Epoch, Died: run.Status != Queued, Failure: execution.Failure})
 	}
 	steps, err := h.Steps(ctx, "")
 	for _, step := range steps {

@@ -70,8 +70,12 @@ func (s *Service) List(ctx context.Context, filter Filter) (summaries []Summary,
 
 // Active yields the workspace's runs that should have an execution.
 func (s *Service) Active(ctx context.Context, workspace string) iter.Seq2[Ref, error] {
+	return s.inStatus(ctx, workspace, Running, Queued)
+}
+
+func (s *Service) inStatus(ctx context.Context, workspace string, statuses ...Status) iter.Seq2[Ref, error] {
 	return func(yield func(Ref, error) bool) {
-		for _, status := range []Status{Running, Queued} {
+		for _, status := range statuses {
 			for entry, err := range store.Items(ctx, s.Table, store.Query{Partition: runsIn(workspace, status)}) {
 				if !yield(Ref{workspace, entry.Sort}, err) {
 					return

@@ -2,6 +2,7 @@ package runs
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -63,6 +64,8 @@ func (c *Change) alert(account string, month *openMonth) {
 		c.Emit(BudgetAlert, StepID{}, Data{
 			"level": level, "account": account, "month": slice.Month, "spent_usd": month.Spent, "monthly_usd": month.Cap(slice.Budget),
 		})
+		c.notice(Notice{Event: NoticeAlert, Text: fmt.Sprintf("%s of the %s budget of %s for %s is spent%s", month.Spent, account,
+			month.Cap(slice.Budget), slice.Month, map[string]string{"breach": ", and it is used up"}[level])})
 	}
 }
 
@@ -144,11 +147,10 @@ func (s *Service) Months(ctx context.Context, workspace string, allowances []bud
 	return views, nil
 }
 
-// admit refuses a new run if a budget that blocks is used up.
-func (s *Service) admit(ctx context.Context, order Order, configPath string) error {
-	config, err := s.Versions.Registry.Config(ctx, order.Workspace, configPath)
-	if err != nil || order.Script != nil {
-		return err
+// checkBudgets refuses a new run if a budget that blocks is used up.
+func (s *Service) checkBudgets(ctx context.Context, order Order, config *workspace.Config) error {
+	if order.Script != nil {
+		return nil
 	}
 	blocking := slices.DeleteFunc(budget.Allowances(config.Budgets, order.Workflow), func(a budget.Allowance) bool { return a.Action() != workspace.BreachBlock })
 	months, err := s.Months(ctx, order.Workspace, blocking)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 
 	"agentforge/shared/budget"
 	"agentforge/shared/fault"
@@ -21,7 +22,8 @@ type Override struct {
 	ByOwner bool
 }
 
-// Resume applies the override, if it raises anything, and picks up a run whose execution has died.
+// Resume applies the override, if it raises anything, and gets on with all else that is due: a
+// deadline, the next step of a run that goes step by step, or a run whose execution has died.
 func (s *Service) Resume(ctx context.Context, ref Ref, override Override) error {
 	h := s.Open(ref)
 	err := h.Update(ctx, func(c *Change) error {
@@ -35,12 +37,31 @@ func (s *Service) Resume(ctx context.Context, ref Ref, override Override) error 
 		}
 		return nil
 	})
-	// One at a time, since a transaction holds few items. A later Resume finishes what a crash leaves.
-	released := false
-	for more := true; more && err == nil; released = released || more {
-		more, err = s.releaseBudgetWait(context.WithoutCancel(ctx), h, override)
+	if err != nil {
+		return err
 	}
-	if err != nil || released {
+	expired, err := s.Expire(ctx, ref)
+	if err != nil {
+		return err
+	}
+	// Only the waits that were there before: a step that goes on may reach the next at once.
+	run, err := h.Run(ctx)
+	if err != nil {
+		return err
+	}
+	s.SetAlarm(ctx, run)
+	released, err := s.decideEach(ctx, h, func(c *Change) (*Wait, Decision, error) {
+		wait, err := c.firstWait(ctx, func(w WaitHead) bool {
+			raised := w.Reason == ReasonBudget && !strings.HasSuffix(w.ID, c.BudgetWaitName())
+			return raised || (w.Reason == ReasonStep && !run.Status.Active() && run.IsOpen(w.ID))
+		})
+		decision := Decision{Action: "override", Actor: override.Actor, Via: override.Via}
+		if wait != nil && wait.Reason == ReasonStep {
+			decision.Action = ActionNext
+		}
+		return wait, decision, err
+	})
+	if err != nil || released || expired {
 		return err
 	}
 	return s.Revive(ctx, ref)
@@ -79,28 +100,4 @@ func (c *Change) raise(ctx context.Context, override Override) error {
 		"add_seconds": override.Seconds, "add_steps": override.Steps, "actor": override.Actor,
 	})
 	return nil
-}
-
-// releaseBudgetWait answers one wait that was opened before the latest override, and reports whether there was one.
-func (s *Service) releaseBudgetWait(ctx context.Context, h *Handle, override Override) (bool, error) {
-	var run *Run
-	var step *Step
-	err := h.Update(ctx, func(c *Change) error {
-		run, step = c.Run, nil
-		index := slices.IndexFunc(c.Waiting, func(w WaitHead) bool {
-			return w.Reason == ReasonBudget && w.ID != WaitID(w.StepID, c.BudgetWaitName())
-		})
-		if index < 0 {
-			return nil
-		}
-		wait, err := h.Wait(ctx, c.Waiting[index].ID)
-		if err == nil {
-			step, err = c.decide(ctx, wait, Decision{Action: "override", Actor: override.Actor, Via: override.Via})
-		}
-		return err
-	})
-	if err != nil || step == nil {
-		return false, err
-	}
-	return true, s.wake(ctx, run, step)
 }

@@ -61,7 +61,9 @@ func (s Steps) visits(program *workflow.Program, scope Scope) []visit {
 	visits := make([]visit, len(traced))
 	for i, each := range traced {
 		id := StepID{scope, each.Node.ID, each.Number}
-		visits[i] = visit{id, program.Nodes[each.Node.Index], s[id], each.Skipped}
+		if visits[i] = (visit{id, program.Nodes[each.Node.Index], s[id], each.Skipped}); s[id] != nil && s[id].Status == StepVoid {
+			visits[i].Step = nil
+		}
 	}
 	return visits
 }

@@ -43,13 +43,14 @@ func (r Ref) key(sort string) store.Key {
 }
 
 const (
-	runSort     = "run"
-	requestSort = "request"
-	stepPrefix  = "step#"
-	callPrefix  = "call#"
-	waitPrefix  = "wait#"
-	eventPrefix = "event#"
-	readPrefix  = "read#"
+	runSort      = "run"
+	requestSort  = "request"
+	stepPrefix   = "step#"
+	callPrefix   = "call#"
+	waitPrefix   = "wait#"
+	eventPrefix  = "event#"
+	noticePrefix = "notice#"
+	readPrefix   = "read#"
 )
 
 // Run is a run's own record. Every step rewrites it, so it holds nothing large.
@@ -60,6 +61,9 @@ type Run struct {
 	Status    Status            `json:"status"`
 	Scope     map[string]string `json:"scope,omitempty"`
 	Scripted  bool              `json:"scripted,omitempty"`
+	Stepping  bool              `json:"stepping,omitempty"`
+	Origin    *Origin           `json:"forked_from,omitempty"`
+	StoppedBy string            `json:"stopped_by,omitempty"`
 	StartedBy string            `json:"started_by"`
 	CreatedAt time.Time         `json:"created_at"`
 	EndedAt   time.Time         `json:"ended_at,omitzero"`
@@ -74,11 +78,20 @@ type Run struct {
 	// Stalls counts the executions that have failed since a step or call last finished.
 	Stalls    int `json:"stalls,omitempty"`
 	LastEvent int `json:"last_event"`
+	// Rewinds counts the changes that retries have made.
+	Rewinds int `json:"rewinds,omitempty"`
 
 	Usage     Usage         `json:"usage"`
 	Budget    budget.Ledger `json:"budget,omitzero"`
 	Freshness Freshness     `json:"freshness,omitzero"`
 	Waiting   []WaitHead    `json:"waiting,omitempty"`
+
+	// Heard is set if the workspace wanted to hear of runs when this one started, and Noticed once it has a notice.
+	Heard   bool     `json:"heard,omitempty"`
+	Noticed bool     `json:"noticed,omitempty"`
+	Unsent  []Unsent `json:"unsent,omitempty"`
+	// DueAt is the earliest of its deadlines and unsent notices.
+	DueAt time.Time `json:"due_at,omitzero"`
 }
 
 // ExecutionName names the run's latest execution.
@@ -119,7 +132,7 @@ func (u *Usage) Add(other Usage) {
 // StepStatus is the state of a step.
 type StepStatus string
 
-// The states of a step. Skipped and cancelled are derived by the view, never stored.
+// The states of a step. Skipped and cancelled are derived by the view, and never stored. Void is stored, and never shown.
 const (
 	StepReady     StepStatus = "waiting_for_worker"
 	StepRunning   StepStatus = "running"
@@ -128,6 +141,7 @@ const (
 	StepFailed    StepStatus = "failed"
 	StepSkipped   StepStatus = "skipped"
 	StepCancelled StepStatus = "cancelled"
+	StepVoid      StepStatus = "void"
 )
 
 // Step is a step's checkpoint.
@@ -152,6 +166,18 @@ type Step struct {
 	SentBack []StepID `json:"sent_back,omitempty"`
 	Gates    []StepID `json:"gates,omitempty"`
 
+	// Passed, if set, is passed on in place of what came in. Edits is the step whose output it replaces for all that follow.
+	Passed store.Value `json:"passed,omitzero"`
+	Edits  StepID      `json:"edits,omitzero"`
+
+	// Generation counts the times that the step was voided, to be done anew, and Reopened those that it went on after failing.
+	Generation int `json:"generation,omitempty"`
+	Reopened   int `json:"reopened,omitempty"`
+	// Escalated is a failure on which a person has yet to decide.
+	Escalated *fault.Error `json:"escalated,omitempty"`
+	// Reused is set if it was copied from the run that this one was forked from.
+	Reused bool `json:"reused,omitempty"`
+
 	// Items is set once a map or a subflow has handed out its items.
 	Items *Items `json:"items,omitempty"`
 
@@ -166,8 +192,10 @@ type Items struct {
 	Count int `json:"count"`
 	// Pages holds the values as lists, so that an item reads little more than its own.
 	Pages []Page `json:"pages,omitempty"`
-	// Reads is the visits before a map that its node's expressions name.
-	Reads []StepID `json:"reads,omitempty"`
+	// Reads has, for each node before a map that its node's expressions name, the step whose value that is.
+	Reads map[string]StepID `json:"reads,omitempty"`
+	// Feedback is why a loop came round to it.
+	Feedback []StepID `json:"feedback,omitempty"`
 }
 
 // Page is the items from First on.

@@ -2,12 +2,14 @@ package runs
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
 	"agentforge/shared/fault"
 	"agentforge/shared/finding"
 	"agentforge/shared/nodes"
+	"agentforge/shared/schema"
 	"agentforge/shared/store"
 )
 
@@ -16,13 +18,25 @@ type Answer struct {
 	Node string
 	// WaitID may be left out if the node has one open wait.
 	WaitID string
+	// Serial, unless 0, is the asking that the answer is to.
+	Serial int
 	// Decision is complete but for its input and time.
 	Decision Decision
 	Input    any
 }
 
+// The answers to a run that goes step by step.
+const (
+	ActionNext   = "next"
+	ActionFinish = "finish"
+)
+
 // actionAliases lets people say what they do, rather than what the port is called.
-var actionAliases = map[string]string{"approve": nodes.PortApproved, "reject": nodes.PortRejected}
+var actionAliases = map[string][]string{
+	"approve": {nodes.PortApproved, ActionNext}, "reject": {nodes.PortRejected}, "continue": {ActionNext}, "step": {ActionNext},
+}
+
+var errOverdue = errors.New("the wait's deadline has passed")
 
 // Respond records an answer and wakes its step. Of answers that race, exactly one wins.
 func (s *Service) Respond(ctx context.Context, ref Ref, answer Answer) (err error) {
@@ -35,27 +49,52 @@ func (s *Service) Respond(ctx context.Context, ref Ref, answer Answer) (err erro
 			return err
 		}
 	}
+	action, err := s.record(ctx, h, &answer)
+	if errors.Is(err, errOverdue) {
+		// The deadline counts from its instant, not from when a timer gets round to it.
+		if _, err = s.Expire(ctx, ref); err == nil {
+			action, err = s.record(ctx, h, &answer)
+		}
+	}
+	if err != nil || action != ActionFinish {
+		return err
+	}
+	_, err = s.decideEach(ctx, h, func(c *Change) (*Wait, Decision, error) {
+		wait, err := c.firstWait(ctx, func(w WaitHead) bool { return w.Reason == ReasonStep && !c.Stepping })
+		return wait, Decision{Action: action, Actor: answer.Decision.Actor, Via: answer.Decision.Via}, err
+	})
+	return err
+}
+
+func (s *Service) record(ctx context.Context, h *Handle, answer *Answer) (action string, _ error) {
 	var run *Run
 	var step *Step
-	err = h.Update(ctx, func(c *Change) error {
-		wait, err := h.findOpenWait(ctx, c.Run, answer)
+	err := h.Update(ctx, func(c *Change) error {
+		wait, err := h.findOpenWait(ctx, c.Run, *answer)
 		if err != nil {
 			return err
 		}
 		// A retry of this change must not reach the node's next round.
-		answer.WaitID = wait.ID
+		switch answer.WaitID = wait.ID; {
+		case answer.Serial != 0 && answer.Serial != wait.Serial:
+			return fault.New(fault.Validation, "withdrawn", "the question was withdrawn, and has been asked anew")
+		case wait.isOverdue(c.Now):
+			return errOverdue
+		}
 		decision := answer.Decision
-		if decision.Action, err = wait.accept(answer); err != nil {
+		if decision.Action, err = h.accept(ctx, wait, *answer); err != nil {
 			return err
 		}
-		run = c.Run
+		if run, action = c.Run, decision.Action; wait.Reason == ReasonStep && action == ActionFinish {
+			c.Stepping = false
+		}
 		step, err = c.decide(ctx, wait, decision)
 		return err
 	})
 	if err != nil {
-		return err
+		return "", err
 	}
-	return s.wake(context.WithoutCancel(ctx), run, step)
+	return action, s.wake(context.WithoutCancel(ctx), run, step)
 }
 
 // OpenWaitOf returns the wait that an answer to the node would reach. The id may be empty.
@@ -102,7 +141,7 @@ func (h *Handle) explainNoWait(ctx context.Context, answer Answer) error {
 	}
 	last := slices.MaxFunc(waits, func(a, b *Wait) int { return a.Since.Compare(b.Since) })
 	if last.Decision == nil && !run.Status.Ended() {
-		return fault.New(fault.Validation, "withdrawn", "the question was withdrawn when the map or subflow around it failed")
+		return fault.New(fault.Validation, "withdrawn", "the question was withdrawn when its step, or one around it, ended")
 	}
 	if last.Decision == nil {
 		return fault.New(fault.Validation, "withdrawn", "the question was withdrawn when the run %s", run.Status)
@@ -110,25 +149,44 @@ func (h *Handle) explainNoWait(ctx context.Context, answer Answer) error {
 	return fault.New(fault.Validation, "already_decided", "%s was already answered %q by %s", answer.Node, last.Decision.Action, last.Decision.Actor)
 }
 
+// FindAction returns the action with a name, or with an alias of it, or nil.
+func FindAction(actions []Action, name string) *Action {
+	for _, wanted := range append([]string{name}, actionAliases[name]...) {
+		if i := slices.IndexFunc(actions, func(action Action) bool { return action.Value == wanted }); i >= 0 {
+			return &actions[i]
+		}
+	}
+	return nil
+}
+
 // accept returns the action that the answer means, if the wait takes it.
-func (w *Wait) accept(answer Answer) (string, error) {
+func (h *Handle) accept(ctx context.Context, w *Wait, answer Answer) (string, error) {
 	if len(w.Actions) == 0 {
 		return "", fault.New(fault.Validation, "invalid_action", "%s takes no answer; resume the run with a higher %s", w.Node, w.Limit)
 	}
-	var values []string
-	for _, action := range w.Actions {
-		values = append(values, action.Value)
+	action := FindAction(w.Actions, answer.Decision.Action)
+	switch {
+	case action == nil:
+		var values []string
+		for _, action := range w.Actions {
+			values = append(values, action.Value)
+		}
+		return "", fault.New(fault.Validation, "invalid_action", "%s takes no action %q; use one of: %s", w.Node, answer.Decision.Action, strings.Join(values, ", "))
+	case action.RequiresInput && answer.Input == nil && strings.TrimSpace(answer.Decision.Comment) == "":
+		return "", fault.New(fault.Validation, "input_required", "the action %q needs a comment or an input", action.Value)
+	case !action.TakesValue:
+		return action.Value, nil
 	}
-	given := answer.Decision.Action
-	index := slices.Index(values, given)
-	if index < 0 {
-		index = slices.Index(values, actionAliases[given])
+	var form Form
+	if err := h.Decode(ctx, w.Form, &form); err != nil || form.Schema == nil || (answer.Input == nil && form.Initial != nil) {
+		return action.Value, err
 	}
-	if index < 0 {
-		return "", fault.New(fault.Validation, "invalid_action", "%s takes no action %q; use one of: %s", w.Node, given, strings.Join(values, ", "))
+	if answer.Input == nil {
+		return "", fault.New(fault.Validation, "input_required", "the action %q needs an input that fits %s", action.Value, form.Schema)
 	}
-	if w.Actions[index].RequiresInput && answer.Input == nil && strings.TrimSpace(answer.Decision.Comment) == "" {
-		return "", fault.New(fault.Validation, "input_required", "the action %q needs a comment or an input", values[index])
+	wanted, err := schema.Compile(form.Schema)
+	if err != nil {
+		return "", err
 	}
-	return values[index], nil
+	return action.Value, h.service.CheckInput(ctx, h.Workspace, nodes.Schema{Schema: wanted}, answer.Input, "the input")
 }

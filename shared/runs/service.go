@@ -22,6 +22,8 @@ type Orchestrator interface {
 	Start(ctx context.Context, run *Run, version *versions.Loaded) error
 	// Inspect says what has become of the execution of the run's epoch.
 	Inspect(ctx context.Context, run *Run) (Execution, error)
+	// Stop ends the execution of the run's epoch, if there is one.
+	Stop(ctx context.Context, run *Run) error
 	// Wake lets the Task that holds the token go on.
 	Wake(ctx context.Context, token string) error
 }
@@ -51,6 +53,7 @@ type Service struct {
 	Versions     *versions.Service
 	Queue        Queue
 	Orchestrator Orchestrator
+	Alarms       Alarms
 	Workers      Workers
 	Now          func() time.Time
 	// OnFailed, if set, is told of each run that this process fails.

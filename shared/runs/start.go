@@ -30,8 +30,12 @@ type Order struct {
 	// Script replaces models and tools; see package script.
 	Script json.RawMessage
 
-	StartedBy      string `json:"-"`
-	IdempotencyKey string `json:"-"`
+	// Stepping pauses the run before each node.
+	Stepping bool `json:",omitempty"`
+
+	Origin         *Origin `json:"-"`
+	StartedBy      string  `json:"-"`
+	IdempotencyKey string  `json:"-"`
 }
 
 // receipt remembers the run that an idempotency key started.
@@ -43,14 +47,18 @@ type receipt struct {
 // Start stores a run as queued and enqueues it. For an idempotency key that
 // was used before, it returns that run, and false.
 func (s *Service) Start(ctx context.Context, order Order) (Ref, bool, error) {
-	h := s.Open(Ref{order.Workspace, strings.ToLower(ulid.Make().String())})
+	h := s.Open(newRef(order.Workspace))
 	ref, created := h.Ref, false
 	err := h.session.Update(ctx, func(tx *store.Tx) error {
 		earlier, err := h.useKey(ctx, tx, order)
 		if ref.ID, created = cmp.Or(earlier, h.ID), earlier == "" || earlier == h.ID; err != nil || earlier != "" {
 			return err
 		}
-		return h.create(ctx, tx, order)
+		admission, err := s.admit(ctx, order)
+		if err != nil {
+			return err
+		}
+		return h.create(ctx, tx, order, admission)
 	})
 	if err != nil {
 		return ref, false, err
@@ -60,6 +68,8 @@ func (s *Service) Start(ctx context.Context, order Order) (Ref, bool, error) {
 	}
 	return ref, true, s.Queue.Enqueue(ctx, Dispatch{Ref: ref})
 }
+
+func newRef(workspace string) Ref { return Ref{workspace, strings.ToLower(ulid.Make().String())} }
 
 // useKey returns the run that the order's key has started, or else claims the key.
 func (h *Handle) useKey(ctx context.Context, tx *store.Tx, order Order) (string, error) {
@@ -83,17 +93,29 @@ func (h *Handle) useKey(ctx context.Context, tx *store.Tx, order Order) (string,
 	return earlier.Run, nil
 }
 
-func (h *Handle) create(ctx context.Context, tx *store.Tx, order Order) error {
-	version, err := h.service.versionFor(ctx, order)
+// admission is a version that may be run with an order.
+type admission struct {
+	*versions.Loaded
+	heard bool
+}
+
+func (s *Service) admit(ctx context.Context, order Order) (admitted admission, err error) {
+	if admitted.Loaded, err = s.versionFor(ctx, order); err != nil {
+		return admitted, err
+	}
+	if err := s.check(ctx, order, admitted.Loaded); err != nil {
+		return admitted, err
+	}
+	config, err := s.Versions.Registry.Config(ctx, order.Workspace, admitted.Version.ConfigPath)
 	if err != nil {
-		return err
+		return admitted, err
 	}
-	if err := h.service.check(ctx, order, version); err != nil {
-		return err
-	}
-	if err := h.service.admit(ctx, order, version.Version.ConfigPath); err != nil {
-		return err
-	}
+	told := config.Notifications
+	admitted.heard = told.Slack != nil || told.Webhook != nil || len(told.Alerts.Recipients) > 0
+	return admitted, s.checkBudgets(ctx, order, config)
+}
+
+func (h *Handle) create(ctx context.Context, tx *store.Tx, order Order, version admission) (err error) {
 	var request Request
 	for value, content := range map[*store.Value]any{&request.Input: order.Input, &request.Context: order.Context, &request.Script: order.Script} {
 		if *value, err = h.PutValue(ctx, content); err != nil {
@@ -104,6 +126,7 @@ func (h *Handle) create(ctx context.Context, tx *store.Tx, order Order) error {
 	c := &Change{Now: now, handle: h, tx: tx, Run: &Run{
 		Ref: h.Ref, Workflow: order.Workflow, Version: version.Version.Number, Status: Queued,
 		Scope: order.Scope, Scripted: order.Script != nil, StartedBy: order.StartedBy, CreatedAt: now,
+		Stepping: order.Stepping, Origin: order.Origin, Heard: version.heard,
 	}}
 	tx.Put(h.key(requestSort), request)
 	c.Emit(ExecutionQueued, StepID{}, Data{"workflow": c.Workflow, "version": c.Version, "scripted": c.Scripted})

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"strings"
 	"time"
 
 	"agentforge/shared/fault"
@@ -28,6 +27,7 @@ type StepView struct {
 	Usage         Usage           `json:"usage" doc:"With that of the steps inside it."`
 	StartedAt     time.Time       `json:"started_at,omitzero"`
 	EndedAt       time.Time       `json:"ended_at,omitzero"`
+	Reused        bool            `json:"reused,omitempty" doc:"It comes from the run that this one was forked from, and cost nothing here."`
 	Steps         []StepView      `json:"steps,omitempty" doc:"For a map or a subflow, the steps of its items."`
 }
 
@@ -91,7 +91,8 @@ func (v *viewer) visit(ctx context.Context, visit visit, over bool) StepView {
 	if visit.Skipped || step == nil {
 		return view
 	}
-	view.Status, view.Port, view.Error, view.Usage, view.StartedAt, view.EndedAt = step.Status, step.Port, step.Error, step.Usage, step.StartedAt, step.EndedAt
+	view.Status, view.Port, view.Usage, view.StartedAt, view.EndedAt = step.Status, step.Port, step.Usage, step.StartedAt, step.EndedAt
+	view.Reused, view.Error = step.Reused, cmp.Or(step.Error, step.Escalated)
 	view.Output = v.show(ctx, step.Output)
 	view.OutputOmitted = view.Output == nil && step.Output.Len() > 0
 	switch {
@@ -118,7 +119,7 @@ func (s *Service) ViewStep(ctx context.Context, ref Ref, id StepID) (*StepDetail
 	}
 	frames, program := id.Scope.Resolve(version.Program)
 	step, err := h.Step(ctx, id)
-	if err != nil || step == nil || program == nil {
+	if err != nil || step == nil || step.Status == StepVoid || program == nil {
 		return nil, cmp.Or[error](err, fault.New(fault.Validation, "not_found", "the run has no visit %d of %q", id.Visit, id.Node))
 	}
 	aborted, err := h.Aborted(ctx, frames)
@@ -131,9 +132,8 @@ func (s *Service) ViewStep(ctx context.Context, ref Ref, id StepID) (*StepDetail
 	}
 	detail := &StepDetail{StepView: v.visit(ctx, visit{StepID: id, Node: program.Node(id.Node), Step: step}, aborted || run.Status.Ended())}
 	detail.Input = v.show(ctx, step.Input)
-	calls, _, err := store.List[Call](ctx, s.Table, store.Query{Partition: h.key("").Partition, Prefix: callPrefix + id.Prefix()})
-	calls = slices.DeleteFunc(calls, func(call *Call) bool { return strings.HasPrefix(call.Step.String(), id.Prefix()) })
-	slices.SortFunc(calls, func(a, b *Call) int { return a.Seq - b.Seq })
+	calls, err := h.calls(ctx, id.Prefix())
+	calls = slices.DeleteFunc(calls, func(call *Call) bool { return call.Step != id })
 	detail.Calls = make([]CallView, len(calls))
 	for i, call := range calls {
 		detail.Calls[i] = v.call(ctx, call)

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"slices"
 	"time"
 
 	"agentforge/shared/fault"
-	"agentforge/shared/money"
 )
 
 // Summary is a run as lists show it.
@@ -22,6 +20,8 @@ type Summary struct {
 	Error     *fault.Error      `json:"error,omitempty"`
 	Usage     Usage             `json:"usage"`
 	Waiting   []WaitView        `json:"waiting"`
+	Origin    *Origin           `json:"forked_from,omitempty"`
+	StoppedBy string            `json:"stopped_by,omitempty"`
 	StartedBy string            `json:"started_by"`
 	CreatedAt time.Time         `json:"created_at"`
 	EndedAt   time.Time         `json:"ended_at,omitzero"`
@@ -31,22 +31,25 @@ type Summary struct {
 // View is a whole run.
 type View struct {
 	Summary
-	Output json.RawMessage `json:"output"`
-	Steps  []StepView      `json:"steps"`
+	Output        json.RawMessage    `json:"output"`
+	Steps         []StepView         `json:"steps"`
+	Notifications []NotificationView `json:"notifications,omitempty"`
 }
 
 // WaitView is an open wait. Lists leave out all but its head.
 type WaitView struct {
 	WaitHead
-	Message string          `json:"message,omitempty"`
-	Actions []Action        `json:"actions,omitempty"`
-	Show    json.RawMessage `json:"show,omitempty" doc:"What the person is asked to look at."`
+	Message   string          `json:"message,omitempty"`
+	Actions   []Action        `json:"actions,omitempty"`
+	Show      json.RawMessage `json:"show,omitempty" doc:"What the person is asked to look at."`
+	Form      *Form           `json:"form,omitempty" doc:"The value that is asked for."`
+	Escalated bool            `json:"escalated,omitempty"`
 }
 
 func summarize(run *Run) Summary {
 	summary := Summary{
 		ID: run.ID, Workflow: run.Workflow, Version: run.Version, Status: run.Status, Scripted: run.Scripted,
-		Scope: run.Scope, Error: run.Error, Usage: run.Usage, Waiting: []WaitView{},
+		Scope: run.Scope, Error: run.Error, Usage: run.Usage, Waiting: []WaitView{}, Origin: run.Origin, StoppedBy: run.StoppedBy,
 		StartedBy: run.StartedBy, CreatedAt: run.CreatedAt, EndedAt: run.EndedAt, LastEvent: run.LastEvent,
 	}
 	for _, head := range run.Waiting {
@@ -71,6 +74,9 @@ func (s *Service) View(ctx context.Context, ref Ref) (*View, error) {
 			return nil, err
 		}
 	}
+	if view.Notifications, err = h.notifications(ctx, run); err != nil {
+		return nil, err
+	}
 	v := &viewer{blobs: s.Blobs, room: maxShown}
 	if v.steps, err = h.Steps(ctx, ""); err != nil {
 		return nil, err
@@ -85,33 +91,39 @@ func (h *Handle) describeWait(ctx context.Context, view *WaitView) (*Wait, error
 	if wait == nil {
 		return nil, cmp.Or[error](err, fault.New(fault.Validation, "not_found", "the run has no wait %q", view.ID))
 	}
-	if view.WaitHead, view.Message, view.Actions = wait.WaitHead, wait.Message, wait.Actions; wait.Show.Len() > 0 {
+	view.WaitHead, view.Message, view.Actions, view.Escalated = wait.WaitHead, wait.Message, wait.Actions, wait.Escalated
+	if wait.Show.Len() > 0 {
 		view.Show, err = wait.Show.JSON(ctx, h.service.Blobs)
 	}
-	return wait, err
+	return wait, cmp.Or(err, h.Decode(ctx, wait.Form, &view.Form))
 }
 
 // Question is a wait, open or not, as the person who is asked sees it.
 type Question struct {
 	WaitView
-	Workflow  string
-	Cost      money.USD
-	Decision  *Decision
+	Serial   int
+	Run      *Run
+	Decision *Decision
+	// Withdrawn is set if it was closed with no answer.
 	Withdrawn bool
 }
 
-// Question returns one wait of a run.
-func (s *Service) Question(ctx context.Context, ref Ref, id string) (*Question, error) {
+// Question returns one wait of a run. Serial says which asking of it is meant; 0 is the latest.
+func (s *Service) Question(ctx context.Context, ref Ref, id string, serial int) (*Question, error) {
 	h := s.Open(ref)
 	run, err := h.Run(ctx)
 	if err != nil {
 		return nil, err
 	}
-	question := &Question{WaitView: WaitView{WaitHead: WaitHead{ID: id}}, Workflow: run.Workflow, Cost: run.Usage.Cost}
+	question := &Question{WaitView: WaitView{WaitHead: WaitHead{ID: id}}, Run: run}
 	wait, err := h.describeWait(ctx, &question.WaitView)
 	if err != nil {
 		return nil, err
 	}
-	question.Decision, question.Withdrawn = wait.Decision, wait.Decision == nil && !slices.Contains(run.Waiting, wait.WaitHead)
+	if question.Serial = cmp.Or(serial, wait.Serial); question.Serial != wait.Serial {
+		question.Withdrawn, question.Show = true, nil
+	} else {
+		question.Decision, question.Withdrawn = wait.Decision, wait.Decision == nil && !run.IsOpen(id)
+	}
 	return question, nil
 }

@@ -3,6 +3,7 @@ package step
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"time"
 
@@ -13,7 +14,7 @@ import (
 const (
 	// recordingTime is kept free at the end of an invocation, to record the last call.
 	recordingTime = 10 * time.Second
-	// longestRetryAfter bounds how long a provider can keep a Lambda idle.
+	// longestRetryAfter bounds how long a provider can keep a Lambda idle. Past it, the retries count as spent.
 	longestRetryAfter = 2 * time.Minute
 )
 
@@ -48,11 +49,7 @@ func (s *Step) attempt(ctx context.Context, call Call, id runs.CallID, previous 
 	lasting := context.WithoutCancel(ctx)
 	parent, abandon := context.WithCancel(lasting)
 	defer abandon()
-	// A write is seen through whatever happens to its execution, or its outcome would be unknown.
-	if !call.Writes {
-		ref := s.run.Ref
-		defer context.AfterFunc(ctx, func() { s.giveUp(parent, ref, call, abandon) })()
-	}
+	go s.watch(ctx, parent, s.run.Ref, call, abandon)
 	bounded, cancel := context.WithTimeout(parent, s.Settings.Timeout())
 	defer cancel()
 	outcome, err := call.Do(bounded, Attempt{IdempotencyKey: s.idempotencyKey(call), MaxTokens: entry.MaxTokens})
@@ -78,19 +75,6 @@ func (s *Step) attempt(ctx context.Context, call Call, id runs.CallID, previous 
 		}
 	}
 	return s.recordOutcome(lasting, entry)
-}
-
-// giveUp ends a call whose execution has stopped. One that is being paid for
-// is finished if a newer execution waits for it, and gets a moment if the process is ending.
-func (s *Step) giveUp(ctx context.Context, ref runs.Ref, call Call, abandon func()) {
-	const grace = 5 * time.Second
-	run, err := s.env.Runs.Open(ref).Run(ctx)
-	switch {
-	case call.Quote == nil || err != nil || run.Status.Ended():
-		abandon()
-	case run.Epoch == s.epoch:
-		time.AfterFunc(grace, abandon)
-	}
 }
 
 var errStale = errors.New("the read is stale")
@@ -165,7 +149,10 @@ func (s *Step) markFailed(entry *runs.Call, failure *fault.Error) {
 	backoff := s.Settings.RetryPolicy.Delay(min(entry.Attempt, 20))
 	backoff -= rand.N(backoff/2 + 1)
 	entry.State, entry.Error, entry.EndedAt = runs.CallFailed, s.own(failure), s.now()
-	entry.NotBefore = s.now().Add(max(backoff, min(failure.RetryAfter, longestRetryAfter)))
+	entry.NotBefore = s.now().Add(max(backoff, failure.RetryAfter))
+	if entry.Final = failure.RetryAfter > longestRetryAfter; entry.Final {
+		entry.Error.Message += fmt.Sprintf(" (it asks us to wait %s)", failure.RetryAfter.Round(time.Second))
+	}
 }
 
 // recordOutcome is accepted whatever has become of the run or the claim.

@@ -86,6 +86,10 @@ func (s *Step) reserve(ctx context.Context, c *runs.Change, call Call, floor int
 			rooms = append(rooms, room)
 		}
 	}
+	// A worker that can wait for an override does not pay for a reply that, going by the others, would be cut.
+	if s.ID.Scope != "" && s.Node.Type != nodes.AgentLoopType && cmp.Or(s.Node.OnExhausted, s.Version.Limits.OnExhausted) != budget.Fail {
+		floor = max(floor, c.Budget.Shortest[s.ID.Node])
+	}
 	quote, crowded, reached := budget.Fit(*call.Quote, floor, rooms)
 	switch {
 	case crowded:
@@ -134,6 +138,9 @@ func (s *Step) rooms(ledger *budget.Ledger) (rooms []budget.Room, accounts []str
 // closeAccounts follows the end of a step. One that ends before it has replayed a call would else keep that hold for good.
 func (s *Step) closeAccounts(c *runs.Change) {
 	c.Budget.Abandon(s.ID.Prefix())
+	if !s.record.Finished() {
+		return // a retry goes on under the same caps
+	}
 	for name := range c.Budget.Accounts {
 		if strings.HasPrefix(name, "node:"+s.ID.Prefix()) || (name == nodeAccount(s.ID) && !s.Node.Flow.InLoop()) {
 			delete(c.Budget.Accounts, name)
@@ -156,7 +163,8 @@ func (s *Step) exhausted(c *runs.Change, reached *budget.Reached) error {
 	switch {
 	case action != budget.Fail:
 		head := runs.WaitHead{Reason: runs.ReasonBudget, Limit: reached.Limit, Account: reached.Account}
-		c.OpenWait(s.record, c.BudgetWaitName(), runs.Wait{WaitHead: head, Message: failure.Message})
+		c.OpenWait(s.ID, s.named(c.BudgetWaitName()), runs.Wait{WaitHead: head, Message: failure.Message, Audience: nodes.AudienceOf(s.Node.Contacts()...)})
+		c.Rest(s.record)
 		return errWait
 	case isNodes:
 		return failure // the node's own cap is a failure like any other of its own

@@ -3,6 +3,7 @@ package step
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"agentforge/shared/budget"
 	"agentforge/shared/fault"
@@ -62,6 +63,7 @@ const (
 // Call makes a call, with retries, unless the journal shows that it was made,
 // and decodes its result into target.
 func (s *Step) Call(ctx context.Context, call Call, target any) error {
+	call.Name = s.named(call.Name)
 	id := runs.CallID{Step: s.ID, Name: call.Name, Attempt: 1}
 	var previous *runs.Call
 	for failures := 0; ; {
@@ -85,11 +87,13 @@ func (s *Step) Call(ctx context.Context, call Call, target any) error {
 			})
 		case entry.State == runs.CallUnknown:
 			err = s.askOutcome(ctx, call, entry)
-		case entry.State == runs.CallFailed && (!s.Settings.RetryPolicy.Covers(entry.Error) || failures == s.Settings.RetryPolicy.Retries()):
+		case entry.State == runs.CallFailed && (entry.Final || !s.Settings.RetryPolicy.Covers(entry.Error) || failures == s.Settings.RetryPolicy.Retries()):
 			return entry.Error
 		default:
 			if previous = entry; entry.State == runs.CallFailed {
 				failures++
+			} else if entry.Reopened > 0 {
+				failures = 0
 			}
 			id.Attempt++
 		}
@@ -125,7 +129,8 @@ func (s *Step) askOutcome(ctx context.Context, call Call, entry *runs.Call) erro
 	if entry.Error != nil {
 		cause = entry.Error.Message
 	}
-	answer, err := s.Await(ctx, fmt.Sprintf("%s.%d", entry.Name, entry.Attempt), Question{
+	answer, err := s.Await(ctx, Question{
+		Name:    strings.TrimSuffix(fmt.Sprintf("%s.%d.%d", entry.Name, entry.Attempt, entry.Reopened), ".0"),
 		Reason:  runs.ReasonOutcomeUnknown,
 		Message: fmt.Sprintf("%s may or may not have had its effect (%s); check, then say what to do", call.Target, cause),
 		Actions: []runs.Action{
@@ -142,10 +147,7 @@ func (s *Step) askOutcome(ctx context.Context, call Call, entry *runs.Call) erro
 	if err != nil {
 		return err
 	}
-	if answer.Input == nil {
-		answer.Input = map[string]any{"text": answer.Comment}
-	}
-	given, err := s.putValue(ctx, call.Given(answer.Input))
+	given, err := s.putValue(ctx, call.Given(answer.Value()))
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"agentforge/shared/fault"
 	"agentforge/shared/graph"
@@ -29,7 +30,17 @@ func (s *Step) complete(ctx context.Context, result Result) error {
 	if chosen := result.Chosen; chosen != nil && chosen.Maker != nil {
 		passed.forward, passed.sentBack = []runs.StepID{chosen.step}, nil
 	}
+	var replacement store.Value
+	if result.Passed != nil {
+		if replacement, err = s.putValue(ctx, result.Passed); err != nil {
+			return err
+		}
+		passed.forward, passed.sentBack = []runs.StepID{s.ID}, nil
+	}
 	return s.update(ctx, func(c *runs.Change) error {
+		if s.record.Passed = replacement; result.Edits != nil {
+			s.record.Edits = result.Edits.step
+		}
 		s.record.Sources, s.record.SentBack, s.record.Gates = passed.forward, latestOfEach(passed.sentBack), passed.gates
 		if result.Failure != nil {
 			return s.failScope(ctx, c, s.own(result.Failure), output)
@@ -41,7 +52,8 @@ func (s *Step) complete(ctx context.Context, result Result) error {
 		if result.Port == "" || s.Node.Flow.Wired(result.Port) {
 			return nil
 		}
-		unwired := fault.New(fault.Fatal, result.Port+"_not_wired", "%s ended on its port %s, which no edge leaves", s.ID.Node, result.Port)
+		unwired := fault.New(fault.Fatal, result.Port+"_not_wired", "%s ended on its port %s, which no edge leaves%s",
+			s.ID.Node, result.Port, strings.TrimSuffix("; "+result.Why, "; "))
 		_, err := s.stopScope(ctx, c, s.own(unwired))
 		return err
 	})
@@ -108,8 +120,9 @@ func (s *Step) stopScope(ctx context.Context, c *runs.Change, failure *fault.Err
 func (s *Step) end(c *runs.Change, status runs.StepStatus, port string, output store.Value) runs.Data {
 	r := s.record
 	r.Status, r.Port, r.Output, r.EndedAt = status, port, output, c.Now
-	r.Claim, r.Token, r.StartedAt = runs.Claim{}, "", cmp.Or(r.StartedAt, c.Now)
+	r.Claim, r.Token, r.Escalated, r.StartedAt = runs.Claim{}, "", nil, cmp.Or(r.StartedAt, c.Now)
 	c.Stalls = 0
+	c.Withdraw(s.ID.Prefix())
 	s.closeAccounts(c)
 	usage := s.inside
 	usage.Add(r.Usage)

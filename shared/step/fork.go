@@ -60,7 +60,7 @@ func (s *Step) Fork(ctx context.Context, items func(context.Context) ([]any, err
 func (s *Step) frameOf(item int) runs.Frame { return runs.Frame{Step: s.ID, Node: s.Node, Item: item} }
 
 func (s *Step) resultOf(ctx context.Context, steps runs.Steps, scope runs.Scope) (result ItemResult, err error) {
-	if sole := steps[runs.StepID{Scope: scope, Node: s.ID.Node, Visit: 1}]; s.Node.Type == nodes.MapType && sole.Error != nil {
+	if sole := steps[runs.StepID{Scope: scope, Node: s.ID.Node, Visit: 1}]; s.Node.Type == nodes.MapType && sole.Status == runs.StepFailed {
 		return ItemResult{Error: sole.Error}, nil
 	}
 	output, err := s.outputOfScope(ctx, s.Node.Body, scope, steps.Slots(s.Node.Body, scope))
@@ -76,21 +76,22 @@ func (s *Step) handOut(ctx context.Context, items func(context.Context) ([]any, 
 	if err != nil {
 		return err
 	}
-	stored := &runs.Items{Count: len(values)}
+	stored := &runs.Items{Count: len(values), Reads: map[string]runs.StepID{}}
 	if stored.Pages, err = s.paginate(ctx, values); err != nil {
 		return err
 	}
+	if stored.Feedback, err = s.feedback(ctx); err != nil {
+		return err
+	}
+	// No item is to be shown the results of all the others.
+	stored.Feedback = slices.DeleteFunc(stored.Feedback, func(id runs.StepID) bool { return id.Node == s.ID.Node && s.Node.Type == nodes.MapType })
 	for _, use := range s.Node.Spec.Uses() {
 		for _, ref := range use.Refs {
 			if ref.Name(0) != "upstream" || !slices.Contains(use.Extra, nodes.ItemRoot) {
 				continue
 			}
-			read, err := s.latest(ctx, ref.Name(1))
-			if err != nil {
+			if stored.Reads[ref.Name(1)], err = s.latest(ctx, ref.Name(1)); err != nil {
 				return err
-			}
-			if read.Visit > 0 && !slices.Contains(stored.Reads, read) {
-				stored.Reads = append(stored.Reads, read)
 			}
 		}
 	}

@@ -44,8 +44,13 @@ type Env struct {
 type Result struct {
 	Port   string
 	Output any
+	// Why, if set, explains the port, should no edge leave it.
+	Why string
 	// Chosen, if set, is the only one of the values that came in that is passed on.
 	Chosen *Value
+	// Passed, if set, is passed on in place of what came in. With Edits it also replaces that value for all that follow.
+	Passed any
+	Edits  *Value
 	// Failure, if set, fails the workflow, whatever the node's error port says. The output is kept.
 	Failure *fault.Error
 }
@@ -159,12 +164,19 @@ func (f *Function) run(ctx context.Context, s *Step) error {
 	if err := s.load(ctx, s.run); err != nil {
 		return err
 	}
-	result, err := f.guarded(ctx, s)
-	if failure := fault.As(err); failure != nil && ctx.Err() == nil {
-		return s.fail(ctx, failure)
+	if s.record.Escalated != nil {
+		return s.awaitEscalation(ctx)
 	}
-	if err != nil {
+	result, err := f.guarded(ctx, s)
+	switch failure := fault.As(err); {
+	case failure != nil && ctx.Err() == nil && s.escalates(nodes.PortError):
+		return s.escalate(ctx, failure, nil)
+	case failure != nil && ctx.Err() == nil:
+		return s.fail(ctx, failure)
+	case err != nil:
 		return err
+	case result.Failure != nil && s.escalates(s.Node.FailurePort()):
+		return s.escalate(ctx, result.Failure, result.Output)
 	}
 	return s.complete(ctx, result)
 }
@@ -176,6 +188,9 @@ func (f *Function) guarded(ctx context.Context, s *Step) (result Result, err err
 			err = fault.New(fault.Fatal, "internal_error", "agentforge failed: %v", cause)
 		}
 	}()
+	if err := s.awaitStep(ctx); err != nil {
+		return result, err
+	}
 	// A node that calls nothing needs no claim: doing it twice costs nothing, and one write records it.
 	if s.Node.Calls() != nodes.CallsNothing {
 		if err := s.update(ctx, func(*runs.Change) error { return nil }); err != nil {

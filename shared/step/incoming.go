@@ -2,8 +2,10 @@ package step
 
 import (
 	"context"
+	"maps"
 	"slices"
 
+	"agentforge/shared/jsonvalue"
 	"agentforge/shared/nodes"
 	"agentforge/shared/runs"
 	"agentforge/shared/workflow"
@@ -34,6 +36,19 @@ func (v Values) Merged() any {
 		merged[value.Node] = value.Output
 	}
 	return merged
+}
+
+// ByName gives each value under the expression that names it.
+func (v Values) ByName() map[string]any {
+	named := map[string]any{}
+	for _, value := range v {
+		if value.Maker == nil {
+			named[nodes.ItemRoot] = value.Output
+		} else {
+			named["upstream."+value.Node+".output"] = value.Output
+		}
+	}
+	return named
 }
 
 // arrivals is the steps whose outputs reach a step, looking through the nodes that pass values on.
@@ -88,14 +103,15 @@ func (s *Step) arrivals(ctx context.Context) (a arrivals, err error) {
 	return a, nil
 }
 
-func (s *Step) valuesOf(ctx context.Context, ids []runs.StepID) (Values, error) {
+func (s *Step) valuesOf(ctx context.Context, ids []runs.StepID, read func(context.Context, runs.StepID) (any, error)) (Values, error) {
 	values := make(Values, len(ids))
 	for i, id := range ids {
-		output, err := s.outputOf(ctx, id)
+		output, err := read(ctx, id)
 		if err != nil {
 			return nil, err
 		}
-		values[i] = Value{id.Node, output, s.Node.Workflow.Node(id.Node), id}
+		_, program := id.Scope.Resolve(s.Version.Program)
+		values[i] = Value{id.Node, output, program.Node(id.Node), id}
 	}
 	return values, nil
 }
@@ -114,7 +130,7 @@ func (s *Step) incoming(ctx context.Context, choose func(arrivals) []runs.StepID
 	if err != nil {
 		return nil, err
 	}
-	return s.valuesOf(ctx, choose(arrived))
+	return s.valuesOf(ctx, choose(arrived), s.passedBy)
 }
 
 // InputOf returns what a value was made from: what its step was given, or else the workflow's input.
@@ -133,8 +149,32 @@ func (s *Step) InputOf(ctx context.Context, value Value) (input any, err error) 
 // Feedback returns why a loop came round to this step: what reached its retry
 // node, and what the gates on the way there said. It is empty in a first round.
 func (s *Step) Feedback(ctx context.Context) (Values, error) {
+	ids, err := s.feedback(ctx)
+	if err != nil {
+		return nil, err
+	}
+	feedback, err := s.valuesOf(ctx, ids, s.outputOf)
+	for _, value := range feedback {
+		if verdict, ok := value.Output.(map[string]any); ok && value.Maker.Type.Gate {
+			// The value repeats what was judged.
+			maps.DeleteFunc(verdict, func(key string, field any) bool {
+				return key == "value" || slices.Contains([]string{"", "{}", "null"}, jsonvalue.Text(field))
+			})
+		}
+	}
+	return feedback, err
+}
+
+// feedback falls back on that for the map or subflow around the step.
+func (s *Step) feedback(ctx context.Context) ([]runs.StepID, error) {
 	retry := s.slots.SentBack(s.Node.Workflow.Graph, s.Node.Flow)
-	if retry == nil {
+	if retry == nil && len(s.frames) > 0 {
+		parent, err := s.handle.Step(ctx, s.frames[len(s.frames)-1].Step)
+		if err != nil {
+			return nil, err
+		}
+		return parent.Items.Feedback, nil
+	} else if retry == nil {
 		return nil, nil
 	}
 	record, err := s.finished(ctx, s.sibling(retry.ID))
@@ -144,13 +184,7 @@ func (s *Step) Feedback(ctx context.Context) (Values, error) {
 	if len(record.Sources) == 0 {
 		record.Sources = record.SentBack
 	}
-	feedback, err := s.valuesOf(ctx, slices.Concat(record.Sources, record.Gates))
-	for _, value := range feedback {
-		if verdict, ok := value.Output.(map[string]any); ok && value.Maker.Type.Gate {
-			delete(verdict, "value") // it repeats what was judged
-		}
-	}
-	return feedback, err
+	return latestOfEach(slices.Concat(record.Sources, record.Gates)), nil
 }
 
 // checkIncoming applies the node's input_schema. What a loop sends back is not held to it.

@@ -13,6 +13,7 @@ import (
 	"agentforge/shared/fault"
 	"agentforge/shared/nodes"
 	"agentforge/shared/runs"
+	"agentforge/shared/workflow"
 )
 
 // Input returns the input of the step's workflow: the run's, or the subflow's.
@@ -76,27 +77,42 @@ func (s *Step) Scope(ctx context.Context) (expr.Scope, error) {
 	return scope, nil
 }
 
-// latest returns a node's latest visit before this step; it is 0 if there was none. A map's node reads what its map would.
+// latest returns the step that has a node's latest output before this step; its visit is 0 if there
+// is none. That is an approval if one has edited the output. A map's node reads what its map would.
 func (s *Step) latest(ctx context.Context, node string) (runs.StepID, error) {
-	if !s.Node.Flow.Alone {
-		return s.sibling(node), nil
+	if s.Node.Flow.Alone {
+		parent, err := s.handle.Step(ctx, s.frames[len(s.frames)-1].Step)
+		if err != nil {
+			return runs.StepID{}, err
+		}
+		return parent.Items.Reads[node], nil
 	}
-	parent, err := s.handle.Step(ctx, s.frames[len(s.frames)-1].Step)
-	if err != nil {
-		return runs.StepID{}, err
-	}
-	for _, read := range parent.Items.Reads {
-		if read.Node == node {
-			return read, nil
+	approvals := s.Node.Workflow.OfType(nodes.ApprovalType)
+	slices.SortFunc(approvals, func(a, b *workflow.Node) int { return s.slots[a.ID].Tick - s.slots[b.ID].Tick })
+	found := s.sibling(node)
+	for _, approval := range approvals {
+		spec, _ := approval.Spec.(*nodes.Approval)
+		if spec.Mode != nodes.EditOutput || s.slots[approval.ID].Visit == 0 || !s.Node.Flow.Follows(approval.Flow) {
+			continue
+		}
+		record, err := s.finished(ctx, s.sibling(approval.ID))
+		if err != nil {
+			return found, err
+		}
+		if found.Visit > 0 && record.Edits == found {
+			found = record.StepID
 		}
 	}
-	return runs.StepID{}, nil
+	return found, nil
 }
 
 func (s *Step) latestOutput(ctx context.Context, node string) (any, error) {
 	id, err := s.latest(ctx, node)
-	if err != nil || id.Visit == 0 {
+	switch {
+	case err != nil || id.Visit == 0:
 		return nil, err
+	case id.Node != node:
+		return s.passedBy(ctx, id)
 	}
 	return s.outputOf(ctx, id)
 }
@@ -118,6 +134,16 @@ func (s *Step) outputOf(ctx context.Context, id runs.StepID) (output any, err er
 		err = s.handle.Decode(ctx, record.Output, &output)
 	}
 	return output, err
+}
+
+// passedBy returns what a step gives the nodes after it.
+func (s *Step) passedBy(ctx context.Context, id runs.StepID) (value any, err error) {
+	record, err := s.finished(ctx, id)
+	if err != nil || record.Passed.Len() == 0 {
+		return s.outputOf(ctx, id)
+	}
+	err = s.handle.Decode(ctx, record.Passed, &value)
+	return value, err
 }
 
 // finished returns a step that the execution state says has run.
@@ -158,7 +184,13 @@ func Fill(ctx context.Context, setting string, mapping *nodes.Mapping, scope exp
 // Map fills a mapping from the step's scope; one that is not set gives what came in.
 func (s *Step) Map(ctx context.Context, setting string, mapping *nodes.Mapping) (any, error) {
 	if mapping == nil {
-		incoming, err := s.Incoming(ctx)
+		// What a loop sends back is feedback. Only an output takes it for a value.
+		incoming, err := s.incoming(ctx, func(a arrivals) []runs.StepID {
+			if len(a.forward) == 0 || s.Node.Type == nodes.OutputType {
+				return a.all()
+			}
+			return a.forward
+		})
 		return incoming.Merged(), err
 	}
 	scope, err := s.Scope(ctx)

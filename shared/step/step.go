@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"agentforge/shared/files"
@@ -49,6 +50,8 @@ type Step struct {
 	began time.Time
 	// held is set while this invocation may have the claim, and worked once it has spent time on a call.
 	held, worked bool
+	// heldBack is set while the step waits to be let start.
+	heldBack bool
 }
 
 func (s *Step) now() time.Time { return s.env.Runs.Now() }
@@ -59,13 +62,12 @@ func (s *Step) Workspace() string { return s.run.Workspace }
 // Files is the workspace's uploads.
 func (s *Step) Files() *files.Store { return s.env.Runs.Files() }
 
-// Usage is what the step's calls have cost so far.
-func (s *Step) Usage(ctx context.Context) (runs.Usage, error) {
-	record, err := s.handle.Step(ctx, s.ID)
-	if err != nil {
-		return runs.Usage{}, err
+// named gives a call or a wait another name each time that the step is done anew, and so another idempotency key.
+func (s *Step) named(name string) string {
+	if s.record.Generation == 0 {
+		return name
 	}
-	return record.Usage, nil
+	return fmt.Sprintf("g%d-%s", s.record.Generation, name)
 }
 
 // Given notes what the step works on, for a judge and for people to see.
@@ -99,8 +101,8 @@ func (s *Step) load(ctx context.Context, run *runs.Run) error {
 	if s.began.IsZero() {
 		s.began = s.now()
 	}
-	if record == nil {
-		record = &runs.Step{StepID: s.ID, CostBefore: s.run.Usage.Cost}
+	if record = cmp.Or(record, &runs.Step{StepID: s.ID}); record.StartedAt.IsZero() {
+		record.CostBefore = s.run.Usage.Cost
 	}
 	s.run, s.record = run, record
 	if record.Finished() {
@@ -147,7 +149,7 @@ func (s *Step) update(ctx context.Context, change func(*runs.Change) error) erro
 }
 
 func (s *Step) start(c *runs.Change) error {
-	if !s.record.StartedAt.IsZero() {
+	if !s.record.StartedAt.IsZero() || s.heldBack {
 		return nil
 	}
 	if reached := c.Budget.CountStep(s.Version.Limits, s.Node.Calls() == nodes.CallsModel); reached != nil {

@@ -20,6 +20,7 @@ import (
 // Kit is the tools that a model may call. A nil Kit has none.
 type Kit struct {
 	box   Box
+	scope expr.Scope
 	tools []*Granted
 }
 
@@ -29,7 +30,8 @@ type Granted struct {
 	Definition Definition
 	fixed      map[string]any
 	// guarded names arguments that are fixed for other tools of the server, and that this one does not declare.
-	guarded []string
+	guarded   []string
+	approvals []nodes.ToolApproval
 }
 
 // Kit resolves a node's grants. A tool that any of them hides is left out, whatever the others say.
@@ -44,7 +46,7 @@ func (b Box) Kit(ctx context.Context, grants []nodes.Grant, scope expr.Scope) (*
 				continue
 			}
 		}
-		if !grant.IsDecompose() {
+		if !grant.IsBuiltIn() {
 			open, wanted = append(open, grant), append(wanted, grant.ToolRef)
 		}
 	}
@@ -52,7 +54,7 @@ func (b Box) Kit(ctx context.Context, grants []nodes.Grant, scope expr.Scope) (*
 	if err != nil {
 		return nil, err
 	}
-	kit := &Kit{box: b}
+	kit := &Kit{box: b, scope: scope}
 	for _, definition := range definitions {
 		// A server that is hidden as a whole leaves the tools that are granted by name.
 		if slices.ContainsFunc(hidden, definition.is) && !slices.ContainsFunc(wanted, definition.is) {
@@ -73,18 +75,27 @@ func (d Definition) is(ref nodes.ToolRef) bool { return ref.Server == d.Server &
 func (b Box) Grant(ctx context.Context, definition Definition, setting string, grants []nodes.Grant, scope expr.Scope) (*Granted, error) {
 	granted := &Granted{Definition: definition, fixed: map[string]any{}}
 	declared := document.ParseJSON("schema", definition.Schema, finding.NewReport())
+	properties := declared.Get("properties").Keys()
 	// What is said of the tool itself comes last, and wins.
 	for _, name := range []string{nodes.AllTools, definition.Name} {
 		for _, grant := range grants {
 			if grant.Server != definition.Server || grant.Name != name {
 				continue
 			}
+			if grant.Approval.Needed {
+				granted.approvals = append(granted.approvals, grant.Approval)
+			}
 			fixed, err := b.Arguments(ctx, setting, definition.Ref(), grant.Fixed, scope)
 			if err != nil {
 				return nil, err
 			}
 			for _, key := range slices.Sorted(maps.Keys(fixed)) {
-				if hide(declared, key) || name != nodes.AllTools || declared == nil {
+				if meant, near := finding.Nearest(key, properties); near && !slices.Contains(properties, key) {
+					// Else the model would be left to choose what was meant to be fixed.
+					return nil, fault.New(fault.Validation, toolport.InvalidArguments, "%s names %q, which %s does not take; did you mean %q?",
+						setting, key, definition.Ref(), meant)
+				}
+				if open := declared.Get("properties") == nil || declared.Get("additionalProperties").IsTrue(); hide(declared, key) || name != nodes.AllTools || open {
 					granted.fixed[key] = fixed[key]
 				} else {
 					granted.guarded = append(granted.guarded, key)
@@ -171,9 +182,3 @@ func (k *Kit) find(name string) *Granted {
 
 // Has reports whether the model may call the tool.
 func (k *Kit) Has(tool string) bool { return k.find(tool) != nil }
-
-// Call calls a tool that the kit has, as Box.Call does.
-func (k *Kit) Call(ctx context.Context, name, tool string, chosen map[string]any) (toolport.Result, error) {
-	granted := k.find(tool)
-	return k.box.Call(ctx, name, granted.Definition.Ref(), granted.Complete(chosen))
-}

@@ -4,8 +4,6 @@ package tools
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -39,6 +37,14 @@ func (d Definition) Ref() nodes.ToolRef { return nodes.ToolRef{Server: d.Server,
 func (d Definition) Check(arguments map[string]any) error {
 	if accepts, err := schema.Compile(d.Schema); err == nil {
 		return accepts.Validate(arguments)
+	}
+	return nil
+}
+
+// Require is Check, with a fault.
+func (d Definition) Require(arguments map[string]any) error {
+	if err := d.Check(arguments); err != nil {
+		return fault.New(fault.Validation, toolport.InvalidArguments, "the call of %s does not fit its schema: %v", d.Ref(), err)
 	}
 	return nil
 }
@@ -130,7 +136,7 @@ func (b Box) Call(ctx context.Context, name string, tool nodes.ToolRef, argument
 		Do:    func(ctx context.Context, _ step.Attempt) (step.Outcome, error) { return b.play(ctx, tool) },
 	}
 	if registered.Cacheable() {
-		call.CacheKey = fmt.Sprintf("%x", sha256.Sum256([]byte(jsonvalue.Text([]any{tool.String(), arguments}))))
+		call.CacheKey = fingerprint(tool, arguments)
 	}
 	if b.Step.Script.IsLive(tool) {
 		var connection toolport.Session
@@ -160,10 +166,11 @@ func checkArguments(ctx context.Context, connection toolport.Session, ref nodes.
 	if err != nil {
 		return err
 	}
-	if err := (Definition{ref.Server, tool[0]}).Check(arguments); err != nil {
-		return fault.New(fault.Validation, toolport.InvalidArguments, "the call of %s does not fit its schema: %v", ref, err)
-	}
-	return nil
+	return Definition{ref.Server, tool[0]}.Require(arguments)
+}
+
+func fingerprint(tool nodes.ToolRef, arguments map[string]any) string {
+	return jsonvalue.Hash([]any{tool.String(), arguments})
 }
 
 func (b Box) play(ctx context.Context, tool nodes.ToolRef) (step.Outcome, error) {

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"bytes"
 	"fmt"
 
 	"agentforge/shared/finding"
@@ -35,6 +36,20 @@ func checkSchemasAgree(c checker) {
 	}
 }
 
+// checkAttachments warns of an agent that would be handed a file's id, and not the file.
+func checkAttachments(c checker) {
+	for _, node := range c.OfType(nodes.AgentType) {
+		agent, _ := node.Spec.(*nodes.Agent)
+		c.eachSource(node.Flow, map[*graph.Node]bool{}, func(source *workflow.Node, _ *schema.Shape) {
+			given := nodes.Promised(source.Spec)
+			if agent.Attachments == nil && agent.Prompt.Template == nil && given.Schema != nil && bytes.Contains(given.JSON, []byte(`"format":"file"`)) {
+				c.report.For(node.ID).Warn(node.At, "not_attached", fmt.Sprintf("a file comes into %s, but its model gets only the id", node.ID),
+					`name it under attachments, such as ["{{workflow.input.file}}"]`)
+			}
+		})
+	}
+}
+
 // checkEvaluators wants a schema for each value that is judged by nothing else.
 func checkEvaluators(c checker) {
 	for _, node := range c.OfType(nodes.EvaluatorType) {
@@ -53,6 +68,12 @@ func checkEvaluators(c checker) {
 	}
 }
 
+// changesValue reports whether a person may pass on a value of another shape than the one that came in.
+func changesValue(spec nodes.Spec) bool {
+	approval, is := spec.(*nodes.Approval)
+	return is && approval.Mode == nodes.ProvideInput
+}
+
 // eachSource visits the nodes whose output comes into node, looking through those that pass values on.
 func (c checker) eachSource(node *graph.Node, seen map[*graph.Node]bool, visit func(*workflow.Node, *schema.Shape)) {
 	seen[node] = true
@@ -61,6 +82,7 @@ func (c checker) eachSource(node *graph.Node, seen map[*graph.Node]bool, visit f
 		case source.Spec == nil || edge.IsAgain():
 		case edge.Port == nodes.PortError:
 			visit(source, schema.Object(map[string]*schema.Shape{"error": nodes.ErrorShape}))
+		case changesValue(source.Spec):
 		case !source.Type.PassesThrough:
 			visit(source, source.Spec.Shape())
 		case !seen[edge.From]:

@@ -117,7 +117,7 @@ func checkUnwiredPorts(c checker) {
 		}
 		for _, port := range node.Spec.Ports() {
 			dangles := slices.ContainsFunc(c.Dangling, func(e workflow.Edge) bool { return e.From == node.ID && e.Port == port })
-			meant := port == nodes.PortError || node.Implied || (port == node.FailurePort() && node.Settings(c.catalogue.Defaults).OnFail == workspace.OnFailFail)
+			meant := port == nodes.PortError || node.Implied || (port == node.FailurePort() && slices.Contains([]string{workspace.OnFailFail, workspace.OnFailEscalate}, node.Settings(c.catalogue.Defaults).OnFail))
 			if !meant && port != "" && !node.Flow.Wired(port) && !dangles {
 				c.report.For(node.ID).Warn(node.At, "unwired_port",
 					fmt.Sprintf("no edge leaves %s.%s, so a run that takes it fails", node.ID, port),

@@ -32,6 +32,7 @@ var rules = []func(checker){
 	checkReferences,
 	checkSchemasAgree,
 	checkEvaluators,
+	checkAttachments,
 }
 
 // Check validates a definition. The program is nil if there are errors.

@@ -17,13 +17,21 @@ import (
 const (
 	// MaxDepth bounds how far maps and subflows nest, and so the length of a step's key.
 	MaxDepth = 8
+	// maxWidth bounds the items under way at once, whose waits all lie in the run's record.
+	maxWidth = 200
 	// UnknownWorkflow is the rule of the finding for a subflow whose workflow was not found.
 	UnknownWorkflow = "unknown_workflow"
 )
 
 // nest reads what a map or a subflow runs.
 func (p parser) nest(node *Node) {
-	if _, nests := node.Spec.(nodes.Nester); !nests {
+	nester, nests := node.Spec.(nodes.Nester)
+	if !nests {
+		return
+	}
+	if p.width = max(p.width, 1) * nester.Concurrency(); p.width > maxWidth {
+		p.report.For(node.ID).Error(node.At, "too_large", fmt.Sprintf("with the maps around it, %d items could be under way at once", p.width),
+			fmt.Sprintf("lower max_concurrency, so that it comes to %d at most", maxWidth))
 		return
 	}
 	if p.depth++; p.depth > MaxDepth {
@@ -59,12 +67,15 @@ func (p parser) parseInline(owner *Node, spec *nodes.Map) *Workflow {
 	case slices.Contains([]*nodes.Type{nodes.InputType, nodes.OutputType, nodes.RetryType}, node.Type):
 		report.Error(node.At, "invalid_value", "a map cannot run a node of type "+node.Type.Name, "use a transform, or a subflow for several nodes")
 		return nil
-	case node.OnFail != "":
-		report.Error(node.At, "invalid_value", "a map's node has no on_fail", "set on_item_error on the map")
+	case node.OnFail != "" && node.OnFail != workspace.OnFailEscalate:
+		report.Error(node.At, "invalid_value", "a map's node has no on_fail but escalate", "set on_item_error on the map")
 	case router != nil && slices.ContainsFunc(router.Conditions, func(route nodes.Route) bool { return route.Target != "" }):
 		report.Error(node.At, "invalid_edge", "no edge can leave a map's node", "remove the targets, or use a subflow")
 	}
 	body := &Workflow{At: node.At, Name: owner.Workflow.Name, Defaults: p.inherited, Graph: &graph.Graph{}}
+	if node.Contacts() == nil {
+		node.HumanContacts = owner.Contacts()
+	}
 	body.add(node)
 	node.Flow.Alone, node.mayFail, spec.Each = true, spec.OnItemError == "continue", node.Spec
 	p.nest(node)
@@ -81,6 +92,9 @@ func pinKey(name string, version int) string {
 // parseCallee reads a subflow's workflow: a file beside the caller if there is one, else a saved workflow.
 func (p parser) parseCallee(node *Node, spec *nodes.Subflow) *Workflow {
 	if spec.Workflow == "" {
+		if report := p.report.For(node.ID); !report.HasErrors() {
+			report.Error(node.At, "missing_setting", "subflow node "+node.ID+" has no workflow", "name a workflow, or a file beside this one")
+		}
 		return nil
 	}
 	p.caller = node
@@ -95,7 +109,7 @@ func (p parser) parseCallee(node *Node, spec *nodes.Subflow) *Workflow {
 		switch {
 		case err == nil && spec.Version == 0:
 			p.files.dir = path.Dir(file)
-			return p.noting(file, p.parse(path.Join(p.files.root, file), text))
+			return p.digested(file, p.parse(path.Join(p.files.root, file), text))
 		case err == nil && isFile:
 			report.Error(node.At, "invalid_value", "a file has no version", "remove version, or name a saved workflow")
 			return nil
@@ -116,11 +130,11 @@ func (p parser) parseCallee(node *Node, spec *nodes.Subflow) *Workflow {
 	}
 	inner := newParser(source, p.report)
 	inner.nesting = p.nesting
-	return p.noting("workflow "+key, inner.parse(source.Name, source.Text))
+	return p.digested("workflow "+key, inner.parse(source.Name, source.Text))
 }
 
-// noting makes a callee a part of its caller's digest.
-func (p parser) noting(key string, callee *Workflow) *Workflow {
+// digested makes a callee a part of its caller's digest.
+func (p parser) digested(key string, callee *Workflow) *Workflow {
 	if callee != nil {
 		p.files.said[key] = []byte(callee.Digest)
 	}
@@ -148,10 +162,10 @@ func (w *Workflow) signature() (takes nodes.Schema, gives *schema.Shape) {
 // nesting is what a definition knows of those that it runs inside.
 type nesting struct {
 	// calling lists their names, outermost first, and caller is the innermost subflow node.
-	calling   []string
-	caller    *Node
-	depth     int
-	inherited workspace.Defaults
+	calling      []string
+	caller       *Node
+	depth, width int
+	inherited    workspace.Defaults
 	// room is how many more nodes all of them together may have.
 	room *int
 }

@@ -99,7 +99,8 @@ func (p parser) parse(name string, text []byte) *Workflow {
 }
 
 func (p parser) parseNode(field document.Field) *Node {
-	d, node := document.Decoder{Report: p.report.For(field.Key), Files: p.files}, &Node{ID: field.Key, At: field.At}
+	node := &Node{ID: field.Key, At: field.At, written: []*document.Node{field.Value}}
+	d := document.Decoder{Report: p.report.For(field.Key), Files: noting{p.files, node}}
 	if !idPattern.MatchString(node.ID) {
 		d.Error(node.At, "invalid_id", fmt.Sprintf("a node cannot be called %q", node.ID),
 			"start with a letter, and use up to 40 of A-Z, a-z, 0-9 and _")
@@ -124,6 +125,10 @@ func (p parser) parseNode(field document.Field) *Node {
 	settings := *field.Value
 	settings.At, node.Spec = node.At, node.Type.New()
 	d.Fields(node.Type.Name+" node "+node.ID, &settings, node.Spec, &node.Common)
+	// On an approval that asks for input, input_schema is taken to mean the person's.
+	if approval, is := node.Spec.(*nodes.Approval); is && approval.Mode == nodes.ProvideInput && approval.Schema.Schema == nil {
+		approval.Schema, node.InputSchema = node.InputSchema, nodes.Schema{}
+	}
 	return node
 }
 

@@ -91,9 +91,10 @@ func (u upstream) choices(node *Node) map[[2]string]bool {
 // back to one whose branch was not taken would run it, so their router is repeated instead.
 func (u upstream) toRepeat(node *Node, report finding.Report) []*Node {
 	var makers []*Node
+	fromInput := false
 	u.walk(node, func(edge Edge, from *Node) bool {
 		passes := from.Type.PassesThrough && edge.Port != nodes.PortError
-		if !passes && from.Type != nodes.InputType && !slices.Contains(makers, from) {
+		if fromInput = fromInput || from.Type == nodes.InputType; !passes && from.Type != nodes.InputType && !slices.Contains(makers, from) {
 			makers = append(makers, from)
 		}
 		return passes
@@ -103,7 +104,8 @@ func (u upstream) toRepeat(node *Node, report finding.Report) []*Node {
 		return nil
 	}
 	first := u.choices(makers[0])
-	if !slices.ContainsFunc(makers, func(maker *Node) bool { return !maps.Equal(u.choices(maker), first) }) {
+	// The input always runs, so beside it only what always runs does too.
+	if !slices.ContainsFunc(makers, func(maker *Node) bool { return !maps.Equal(u.choices(maker), first) }) && (!fromInput || len(first) == 0) {
 		return makers
 	}
 	sources := map[*Node]bool{}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"agentforge/shared/budget"
+	"agentforge/shared/document"
 	"agentforge/shared/finding"
 	"agentforge/shared/graph"
 	"agentforge/shared/money"
@@ -49,6 +50,7 @@ type Node struct {
 	Retry   *Node
 	Implied bool
 
+	written []*document.Node
 	// mayFail is set for the node of a map that goes on after an item's error.
 	mayFail bool
 }

@@ -13,6 +13,7 @@ import (
 const (
 	OnFailFail     = "fail"
 	OnFailFallback = "fallback_branch"
+	OnFailEscalate = "escalate"
 	// OnFailRetryUpstream changes the graph, so only a node itself can ask for it.
 	OnFailRetryUpstream = "retry_upstream"
 )
@@ -22,7 +23,7 @@ type Defaults struct {
 	At finding.Position `json:"-"`
 	// A call must end, and be recorded, within a Lambda's 15 minutes.
 	TimeoutSeconds *float64     `json:"timeout_seconds" min:"0.001" max:"840"`
-	OnFail         string       `json:"on_fail" enum:"fail,fallback_branch,retry_upstream"`
+	OnFail         string       `json:"on_fail" enum:"fail,fallback_branch,retry_upstream,escalate"`
 	RetryPolicy    *RetryPolicy `json:"retry_policy"`
 }
 

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"agentforge/shared/document"
 	"agentforge/shared/finding"
 )
 
@@ -61,16 +60,8 @@ type SMTP struct {
 
 // Audience is who is told, and by which means.
 type Audience struct {
-	Channels   []string `json:"channels,omitempty"`
+	Channels   []string `json:"channels,omitempty" enum:"email,slack,webhook"`
 	Recipients []string `json:"recipients,omitempty"`
-}
-
-// UnmarshalNode implements document.Unmarshaler, since the decoder would take omitempty for part of a key.
-func (a *Audience) UnmarshalNode(d document.Decoder, key string, node *document.Node) {
-	d.Fields(key, node, (*struct {
-		Channels   []string `json:"channels" enum:"email,slack,webhook"`
-		Recipients []string `json:"recipients"`
-	})(a))
 }
 
 // maxAddress is the longest address that SMTP carries.

@@ -45,6 +45,7 @@ func (a *app) connected(ctx context.Context, work func(context.Context, *client.
 		Configs:   &embedded.ConfigFiles{Forced: forced, Fallback: embedded.FindConfig(".")},
 		Keys:      map[string]auth.Principal{key: localOwner()},
 		OnTrouble: giveUp,
+		OnNews:    func(news string) { a.note("%s", news) },
 	})
 	if err != nil {
 		return err

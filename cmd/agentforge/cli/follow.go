@@ -52,19 +52,19 @@ func (a *app) follow(ctx context.Context, api *client.Client, run *runs.View, se
 
 // settle passes on events until the run is at rest and all of them have been seen.
 func settle(ctx context.Context, api *client.Client, run *runs.View, seq int, see func(runs.Event)) (*runs.View, int, error) {
-	resting := []string{runs.ExecutionPaused, runs.ExecutionCompleted, runs.ExecutionFailed}
+	resting := []string{runs.ExecutionPaused, runs.ExecutionCompleted, runs.ExecutionFailed, runs.ExecutionCancelled}
 	for run.Status.Active() || seq < run.LastEvent {
 		page, err := api.Events(ctx, run.ID, seq, longPoll)
 		if err == nil && len(page.Items) == 0 {
-			_, err = api.Resume(ctx, run.ID, "", wire.Resume{})
+			_, err = api.Revive(ctx, run.ID)
 		}
 		if err != nil {
 			return nil, seq, err
 		}
-		mayRest := true
+		mayRest := len(page.Items) == 0
 		for _, event := range page.Items {
 			see(event)
-			seq, mayRest = event.Seq, slices.Contains(resting, event.Type)
+			seq, mayRest = event.Seq, mayRest || slices.Contains(resting, event.Type)
 		}
 		if mayRest || !run.Status.Active() {
 			if run, err = api.Run(ctx, run.ID, 0); err != nil {

@@ -1,36 +1,21 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
 	"time"
-	"unicode"
 
 	"agentforge/shared/finding"
 	"agentforge/shared/jsonvalue"
+	"agentforge/shared/visible"
 )
-
-// harmless shows control characters as escapes, so that text from a user, a
-// model or a tool cannot move the cursor or reorder what an approver reads.
-func harmless(text string) string {
-	var out strings.Builder
-	for _, char := range text {
-		if (unicode.IsControl(char) && char != '\n' && char != '\t') || unicode.Is(unicode.Bidi_Control, char) {
-			fmt.Fprintf(&out, `\u%04x`, char)
-		} else {
-			out.WriteRune(char)
-		}
-	}
-	return out.String()
-}
 
 // oneLine keeps a text from passing for further lines of ours.
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 func writeLine(w io.Writer, format string, args ...any) {
-	_, _ = io.WriteString(w, harmless(fmt.Sprintf(format, args...))+"\n") // a closed stream cannot be told so
+	_, _ = io.WriteString(w, visible.Text(fmt.Sprintf(format, args...))+"\n") // a closed stream cannot be told so
 }
 
 // print writes a line of the command's result.
@@ -45,20 +30,8 @@ func (a *app) noteFindings(findings finding.List) {
 	}
 }
 
-func indented(value any) (string, error) {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(value)
-	return strings.TrimSuffix(out.String(), "\n"), err
-}
-
 func (a *app) printJSON(value any) error {
-	text, err := indented(value)
-	if err == nil {
-		_, err = io.WriteString(a.Out, harmless(text)+"\n")
-	}
+	_, err := io.WriteString(a.Out, visible.Text(jsonvalue.Indented(value))+"\n")
 	return err
 }
 

@@ -53,6 +53,8 @@ func (a *app) showProgress(event runs.Event) {
 		line("?", "waiting: "+d.Reason)
 	case runs.NodeAnswered:
 		line(" ", d.Action+" by "+d.Actor)
+	case runs.WaitEscalated:
+		line("!", "nobody answered in time; escalated")
 	case runs.BudgetAlert:
 		a.note("! %s of this month's %s budget of %s is spent.", d.Spent, d.Account, d.Monthly)
 	case runs.ExecutionRecovered:

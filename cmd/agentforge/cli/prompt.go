@@ -33,15 +33,25 @@ func (p *prompter) ask(ctx context.Context, wait runs.WaitView) (wire.Respond, b
 			continue
 		}
 		answer, question := wire.Respond{Action: action.Value, WaitID: wait.ID}, "Comment (optional): "
-		givesResult := wait.Reason == runs.ReasonOutcomeUnknown && action.RequiresInput
-		if givesResult {
-			question = "The result, as JSON or text: "
-		} else if action.RequiresInput {
-			question = "Comment: "
+		givesResult := action.TakesValue || (wait.Reason == runs.ReasonOutcomeUnknown && action.RequiresInput)
+		switch {
+		case givesResult && action.RequiresInput:
+			question = "The value, as JSON or text: "
+		case givesResult:
+			question = "The new value as JSON, or Enter to leave it: "
+		case wait.Reason == runs.ReasonStep:
+			return answer, true
+		case action.RequiresInput:
+			question = "Text: "
 		}
 		var open bool
 		if answer.Comment, open = p.read(ctx, question); givesResult {
-			answer.Input, _ = jsonvalue.Decode([]byte(answer.Comment)) // what is not JSON is taken as text
+			var err error
+			if answer.Input, err = jsonvalue.Decode([]byte(answer.Comment)); err == nil {
+				answer.Comment = ""
+			} else if action.TakesValue && answer.Comment != "" {
+				answer.Input, answer.Comment = map[string]any{"text": answer.Comment}, ""
+			}
 		}
 		return answer, open
 	}

@@ -17,6 +17,7 @@ import (
 )
 
 type runFlags struct {
+	step                   bool
 	input, context, script string
 	scope, files           []string
 }
@@ -34,6 +35,7 @@ func (a *app) runCommand() *cobra.Command {
 	command.Flags().StringVar(&flags.context, "context", "", "the global context, an object: `JSON` or @FILE")
 	command.Flags().StringVar(&flags.script, "script", "", "replace models and tools with the scripted replies in this `file`")
 	command.Flags().StringArrayVar(&flags.scope, "scope", nil, "a label of the run, as `KEY=VALUE`; may be repeated")
+	command.Flags().BoolVar(&flags.step, "step", false, "pause before each node")
 	command.Flags().StringArrayVar(&flags.files, "file", nil, "upload a file as a field of the input: `FIELD=PATH`; may be repeated")
 	return command
 }
@@ -81,7 +83,7 @@ func isFile(target string) bool {
 }
 
 func (a *app) readOrder(flags runFlags, parsed *workflow.Workflow) (body wire.StartRun, err error) {
-	body.Scope = map[string]string{}
+	body.Scope, body.Step = map[string]string{}, flags.step
 	for _, label := range flags.scope {
 		key, value, _ := strings.Cut(label, "=")
 		if body.Scope[key] = value; key == "" || value == "" {
@@ -121,7 +123,7 @@ func (a *app) respondCommand() *cobra.Command {
 		}),
 	}
 	command.Flags().StringVar(&body.Action, "action", "", "the `answer`: approved or rejected, or another that the wait lists")
-	command.Flags().StringVar(&actor, "actor", "", "the `name` of the person who decides (default: you)")
+	actorFlag(command, &actor)
 	command.Flags().StringVar(&body.Comment, "comment", "", "a reason, or `feedback` for the next round")
 	command.Flags().StringVar(&input, "input", "", "data to go with the answer: `JSON`, @FILE or -")
 	command.Flags().StringVar(&body.WaitID, "wait-id", "", "answer only the wait with this `id`")

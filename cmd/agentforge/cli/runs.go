@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"math"
 	"strconv"
 	"time"
 
@@ -10,14 +9,13 @@ import (
 
 	"agentforge/cmd/agentforge/client"
 	"agentforge/functions/api/wire"
-	"agentforge/shared/budget"
 	"agentforge/shared/jsonvalue"
-	"agentforge/shared/money"
 	"agentforge/shared/runs"
 )
 
 func (a *app) runsCommand() *cobra.Command {
 	var step string
+	var full bool
 	show := &cobra.Command{
 		Use:   "show RUN",
 		Short: "Show a run's output, steps and cost",
@@ -27,14 +25,16 @@ func (a *app) runsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if step != "" {
+			if step != "" || full {
 				return a.showTrace(ctx, api, run, step)
 			}
 			return a.showRun(run)
 		}),
 	}
+	show.Flags().BoolVar(&full, "full", false, "show that of every step")
 	show.Flags().StringVar(&step, "step", "", "show the input, calls, reasoning and output of this `node`, or of one step such as workers[2]")
-	return group("runs", "List, inspect and resume runs", a.listCommand(), show, a.eventsCommand(), a.resumeCommand())
+	return group("runs", "List, inspect and control runs", a.listCommand(), show, a.eventsCommand(),
+		a.resumeCommand(), a.stopCommand(), a.retryCommand(), a.forkCommand())
 }
 
 func (a *app) listCommand() *cobra.Command {
@@ -99,32 +99,5 @@ func (a *app) eventsCommand() *cobra.Command {
 		}),
 	}
 	command.Flags().IntVar(&after, "after", 0, "only events after this `seq`")
-	return command
-}
-
-func (a *app) resumeCommand() *cobra.Command {
-	var body wire.Resume
-	var actor string
-	command := &cobra.Command{
-		Use:   "resume RUN",
-		Short: "Carry on with a run whose process died, or that reached a limit",
-		Args:  cobra.ExactArgs(1),
-		RunE: a.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
-			return a.prod(ctx, api, args[0], func() (*runs.View, error) { return api.Resume(ctx, args[0], actor, body) })
-		}),
-	}
-	command.Flags().Func("add-usd", "raise the limit in `dollars` that was reached by this much", func(dollars string) (err error) {
-		body.USD, err = money.Parse(dollars)
-		return err
-	})
-	command.Flags().Func("add-duration", "raise max_duration by this much `time`, such as 30m", func(text string) error {
-		duration, err := budget.ParseDuration(text)
-		body.Seconds = int64(math.Ceil(duration.Seconds()))
-		return err
-	})
-	command.Flags().Int64Var(&body.Tokens, "add-tokens", 0, "raise max_tokens by this `number`")
-	command.Flags().IntVar(&body.AgentCalls, "add-agent-calls", 0, "raise max_agent_calls by this `number`")
-	command.Flags().IntVar(&body.Steps, "add-steps", 0, "raise max_node_executions by this `number`")
-	command.Flags().StringVar(&actor, "actor", "", "the `name` of the person who raises a limit (default: you)")
 	return command
 }

@@ -24,7 +24,7 @@ func (a *app) devCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return a.serve(command.Context(), int(port)) },
 	}
-	command.Flags().Uint16Var(&port, "port", 3000, "the `port` to listen on; 0 picks a free one")
+	command.Flags().Uint16Var(&port, "port", embedded.DefaultPort, "the `port` to listen on; 0 picks a free one")
 	return command
 }
 
@@ -53,6 +53,7 @@ func (a *app) serve(ctx context.Context, port int) (err error) {
 		Configs:   &embedded.ConfigFiles{Fallback: configPath},
 		Keys:      map[string]auth.Principal{commandKey: localOwner(), userKey: localOwner()},
 		OnTrouble: func(err error) { slog.Error(err.Error()) },
+		OnNews:    func(news string) { a.note("%s", news) },
 	})
 	if err != nil {
 		return err

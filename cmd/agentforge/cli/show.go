@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"agentforge/shared/budget"
 	"agentforge/shared/jsonvalue"
@@ -27,12 +28,22 @@ func (a *app) showRun(run *runs.View) error {
 		if err := a.printJSON(run.Output); err != nil {
 			return err
 		}
+	case run.Status == runs.Cancelled:
+		a.print("\nStopped by %s", oneLine(run.StoppedBy))
 	case run.Error != nil:
 		a.print("\nFailed%s: %s [%s]", strings.TrimSuffix(" at "+run.Error.Node, " at "), run.Error.Message, run.Error.Code)
 	}
 	a.print("")
 	a.showSteps(run)
 	a.showWaits(run)
+	for _, sent := range run.Notifications {
+		if sent.Error != "" {
+			a.print("\nNot sent by %s: %s", joined(sent.Channel, sent.Recipient, sent.Status), oneLine(sent.Error))
+		}
+	}
+	if run.Status == runs.Failed {
+		a.print("\nTo go on from there: %s", a.hint("runs", "retry", run.ID))
+	}
 	a.print("\nRun %s: %s", run.ID, statusOf(run.Summary))
 	return nil
 }
@@ -59,6 +70,11 @@ func (a *app) showWaits(run *runs.View) {
 			answer := []string{"respond", run.ID, wait.Node, "--action", wait.Actions[0].Value}
 			if atNode[wait.Node] > 1 {
 				answer = append(answer, "--wait-id", wait.ID)
+			}
+			if wait.Actions[0].TakesValue {
+				answer = append(answer, "--input", "JSON")
+			} else if wait.Actions[0].RequiresInput {
+				answer = append(answer, "--comment", "TEXT")
 			}
 			a.print("To answer (%s):\n  %s", strings.Join(actionValues(wait), ", "), a.hint(answer...))
 			continue
@@ -92,6 +108,9 @@ func (a *app) showSteps(run *runs.View) {
 		if !step.EndedAt.IsZero() {
 			row[3] = shortDuration(step.EndedAt.Sub(step.StartedAt))
 		}
+		if step.Reused {
+			row[3] = "reused"
+		}
 		if step.Usage != (runs.Usage{}) {
 			copy(row[4:], usage(step.Usage))
 		}
@@ -122,13 +141,18 @@ func (a *app) printTable(rows [][]string) {
 // showWait prints values whole, since an approval covers what it showed, and as JSON, so that none can pass for a line of ours.
 func showWait(w io.Writer, wait runs.WaitView) {
 	writeLine(w, "%s is waiting (%s): %s", stepName(wait.StepID), wait.Reason, oneLine(wait.Message))
+	if !wait.Deadline.IsZero() {
+		writeLine(w, "  until %s", wait.Deadline.Local().Format(time.DateTime))
+	}
+	if wait.Form != nil && wait.Form.Schema != nil {
+		writeLine(w, "  the input must fit: %s", wait.Form.Schema)
+	}
 	var shown map[string]any
 	if jsonvalue.DecodeInto(wait.Show, &shown) != nil {
 		return
 	}
 	for _, label := range slices.Sorted(maps.Keys(shown)) {
-		text, _ := indented(shown[label]) // it came from JSON
-		writeLine(w, "  %s: %s", label, strings.ReplaceAll(text, "\n", "\n  "))
+		writeLine(w, "  %s: %s", label, strings.ReplaceAll(jsonvalue.Indented(shown[label]), "\n", "\n  "))
 	}
 }
 

@@ -20,7 +20,7 @@ func eachStep(steps []runs.StepView, visit func(name string, step runs.StepView)
 	}
 }
 
-// showTrace prints every visit of a node, or one step by its name, with the calls that it made.
+// showTrace prints every visit of a node, one step by its name, or for "" every step, with the calls that it made.
 func (a *app) showTrace(ctx context.Context, api *client.Client, run *runs.View, wanted string) error {
 	var chosen []runs.StepID
 	var names []string
@@ -28,11 +28,11 @@ func (a *app) showTrace(ctx context.Context, api *client.Client, run *runs.View,
 		if step.StartedAt.IsZero() {
 			return
 		}
-		if names = append(names, name); wanted == name || wanted == step.Node {
+		if names = append(names, name); wanted == "" || wanted == name || wanted == step.Node {
 			chosen = append(chosen, step.StepID)
 		}
 	})
-	if chosen == nil {
+	if chosen == nil && wanted != "" {
 		return usagef("the run has started no step %q; %s", wanted, finding.Suggest(wanted, slices.Compact(names)))
 	}
 	details := make([]*runs.StepDetail, len(chosen))

@@ -93,9 +93,19 @@ func (c *Client) Respond(ctx context.Context, id, node, actor string, body wire.
 	return call[runs.View](ctx, c, post(body, actorHeader(actor), "executions", id, "nodes", node, "respond"))
 }
 
-// Resume picks a run up, or raises its limits. Actor may be empty.
-func (c *Client) Resume(ctx context.Context, id, actor string, body wire.Resume) (*runs.View, error) {
-	return call[runs.View](ctx, c, post(body, actorHeader(actor), "executions", id, "resume"))
+// Control resumes, stops, retries or forks a run. Actor may be empty.
+func (c *Client) Control(ctx context.Context, id, verb, actor string, body any) (*runs.View, error) {
+	return call[runs.View](ctx, c, post(body, actorHeader(actor), "executions", id, verb))
+}
+
+// Revive gives a run an execution if it should have one, and does nothing else.
+func (c *Client) Revive(ctx context.Context, id string) (*runs.View, error) {
+	return c.Control(ctx, id, "revive", "", nil)
+}
+
+// StopAll stops a workflow's open runs. Actor may be empty.
+func (c *Client) StopAll(ctx context.Context, name, actor string, body wire.Stop) (*wire.Stopped, error) {
+	return call[wire.Stopped](ctx, c, post(body, actorHeader(actor), "workflows", name, "stop"))
 }
 
 // CreateKey creates an API key.

@@ -29,11 +29,16 @@ type engine struct {
 	working  sync.WaitGroup
 
 	mutex      sync.Mutex
-	executions map[string]*interpreter.Execution
+	executions map[string]*execution
+}
+
+type execution struct {
+	*interpreter.Execution
+	stop context.CancelFunc
 }
 
 func newEngine(service *runs.Service, invoke Invoke, onTrouble func(error)) *engine {
-	e := &engine{runs: service, invoke: invoke, onTrouble: onTrouble, executions: map[string]*interpreter.Execution{}}
+	e := &engine{runs: service, invoke: invoke, onTrouble: onTrouble, executions: map[string]*execution{}}
 	e.machines, _ = lru.New[*versions.Loaded, *interpreter.Machine](128) // fails only for a size below 1
 	e.lifetime, e.end = context.WithCancel(context.Background())
 	return e
@@ -93,10 +98,12 @@ func (e *engine) Start(_ context.Context, run *runs.Run, version *versions.Loade
 	if e.executions[name] != nil {
 		return nil
 	}
-	execution := machine.NewExecution(name+"/", e.call)
-	e.executions[name] = execution
+	ctx, stop := context.WithCancel(e.lifetime)
+	started := &execution{machine.NewExecution(name+"/", e.call), stop}
+	e.executions[name] = started
 	e.spawn(func() {
-		_, err := execution.Run(e.lifetime, input)
+		defer stop()
+		_, err := started.Run(ctx, input)
 		e.mutex.Lock()
 		delete(e.executions, name)
 		e.mutex.Unlock()
@@ -142,12 +149,21 @@ func (e *engine) Inspect(_ context.Context, run *runs.Run) (runs.Execution, erro
 	return runs.Execution{Alive: e.executions[run.ExecutionName()] != nil}, nil
 }
 
+func (e *engine) Stop(_ context.Context, run *runs.Run) error {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	if running := e.executions[run.ExecutionName()]; running != nil {
+		running.stop()
+	}
+	return nil
+}
+
 func (e *engine) Wake(_ context.Context, token string) error {
 	name, _, _ := strings.Cut(token, "/")
 	e.mutex.Lock()
-	execution := e.executions[name]
+	running := e.executions[name]
 	e.mutex.Unlock()
-	if execution == nil || !execution.SendTaskSuccess(token) {
+	if running == nil || !running.SendTaskSuccess(token) {
 		return runs.ErrTokenClosed
 	}
 	return nil

@@ -41,7 +41,11 @@ type Options struct {
 	Keys map[string]auth.Principal
 	// OnTrouble is told of a run that could not be given an execution.
 	OnTrouble func(error)
+	// OnNews, if set, is told of a mail in the outbox, and of a notification that could not be sent.
+	OnNews func(string)
 
+	// Now is the clock; by default, the real one.
+	Now func() time.Time
 	// Secrets has the secrets that were never set through the API. By default it is the environment.
 	Secrets secret.Source
 	// WrapTable and WrapFunctions, if set, stand between the runtime and its parts, to watch or disturb them.
@@ -59,6 +63,7 @@ type Runtime struct {
 	process *process
 	servers *connect.Connector
 	engine  *engine
+	alarms  *alarms
 }
 
 // Open starts a runtime.
@@ -83,7 +88,10 @@ func Open(ctx context.Context, options Options) (_ *Runtime, err error) {
 	if options.WrapTable != nil {
 		table = options.WrapTable(table)
 	}
-	now := func() time.Time { return time.Now().UTC() }
+	now := options.Now
+	if now == nil {
+		now = func() time.Time { return time.Now().UTC() }
+	}
 	saved := &versions.Service{Table: table, Blobs: r.store, Registry: options.Configs, Now: now}
 	service := &runs.Service{Table: table, Blobs: r.store, Versions: saved, Workers: r.process, Now: now}
 
@@ -100,10 +108,11 @@ func Open(ctx context.Context, options Options) (_ *Runtime, err error) {
 		invoke = options.WrapFunctions(invoke)
 	}
 	r.engine = newEngine(service, invoke, options.OnTrouble)
-	service.Queue, service.Orchestrator = r.engine, r.engine
+	r.alarms = &alarms{attend: notifier(env, signer, options).Attend, onTrouble: options.OnTrouble, timers: map[runs.Ref]alarm{}}
+	service.Queue, service.Orchestrator, service.Alarms = r.engine, r.engine, r.alarms
 
 	routes := http.NewServeMux()
-	routes.Handle("/approve/", approve.Handler{Runs: service, Links: signer})
+	routes.Handle("/approve/", approve.Handler{Env: env, Links: signer})
 	routes.Handle("/", api.New(api.Services{
 		Keys:     &auth.Keys{Table: table, Now: now, Fixed: options.Keys},
 		Versions: saved, Runs: service, Applied: options.Configs.applied, Secrets: secrets, Links: signer, MaxWait: 5 * time.Minute,
@@ -130,9 +139,10 @@ func (r *Runtime) Recover(ctx context.Context) error {
 	return err
 }
 
-// Close stops the executions, which lose nothing, after any write in flight has been recorded.
+// Close stops the executions, which lose nothing, after any write in flight has been recorded, and what is due has been sent.
 func (r *Runtime) Close() error {
 	r.engine.close()
+	r.alarms.close()
 	r.servers.Close()
 	return errors.Join(r.store.Close(), r.process.unregister())
 }

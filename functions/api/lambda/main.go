@@ -11,7 +11,7 @@ import (
 )
 
 func main() {
-	stack := platform.Load().WithQueue()
+	stack := platform.Load()
 	handler := api.New(api.Services{
 		Keys:      &auth.Keys{Table: stack.Runs.Table, Now: stack.Runs.Now, FirstOwner: stack.OwnSecret("AGENTFORGE_OWNER_KEY")},
 		Versions:  stack.Runs.Versions,

@@ -8,6 +8,7 @@ import (
 	"agentforge/shared/budget"
 	"agentforge/shared/finding"
 	"agentforge/shared/registry"
+	"agentforge/shared/runs"
 )
 
 const (
@@ -68,6 +69,7 @@ type StartRun struct {
 	Scope   map[string]string `json:"scope,omitempty"`
 	Version int               `json:"version,omitempty" minimum:"0" doc:"The active version if left out."`
 	Script  json.RawMessage   `json:"script,omitempty" doc:"Scripted replies that replace models and tools."`
+	Step    bool              `json:"step,omitempty" doc:"Pause before each node."`
 }
 
 // Respond answers a wait.
@@ -80,6 +82,26 @@ type Respond struct {
 
 // Resume raises a run's limits.
 type Resume = budget.Raise
+
+// Nothing is the body of a request that takes none.
+type Nothing struct{}
+
+// Stop stops runs.
+type Stop struct {
+	Reason string `json:"reason,omitempty" maxLength:"2000"`
+}
+
+// Stopped is the runs that one request has stopped.
+type Stopped struct {
+	Runs []string `json:"runs"`
+	More bool     `json:"more" doc:"There was no time for all; ask again."`
+}
+
+// Retry lets a failed run go on.
+type Retry struct {
+	runs.Point
+	budget.Raise
+}
 
 // JoinFiles names the uploaded parts of a file, in order.
 type JoinFiles struct {

@@ -8,6 +8,6 @@ import (
 )
 
 func main() {
-	stack := platform.Load().WithQueue()
-	platform.Start(gateway.Proxy{Handler: approve.Handler{Runs: stack.Runs, Links: stack.Links()}}.Handle)
+	stack := platform.Load()
+	platform.Start(gateway.Proxy{Handler: approve.Handler{Env: stack.CallingEnv(), Links: stack.Links()}}.Handle)
 }

@@ -6,4 +6,4 @@ import (
 	"agentforge/functions/sweep"
 )
 
-func main() { platform.Start(sweep.Handler{Runs: platform.Load().WithQueue().Runs}.Handle) }
+func main() { platform.Start(sweep.Handler{Runs: platform.Load().Runs}.Handle) }

@@ -38,7 +38,7 @@ func (e Endpoint) Generate(ctx context.Context, request model.Request) (*model.R
 		return nil, classify(err)
 	case message == nil:
 		return nil, model.Unusable("is empty", "null")
-	case message.StopReason == "":
+	case message.StopReason == "" && len(message.Content) == 0:
 		return nil, model.Unusable("has no stop reason", message.RawJSON())
 	}
 	return toReply(message, request)
@@ -51,7 +51,7 @@ func (e Endpoint) options(ctx context.Context) []option.RequestOption {
 		timeout = max(time.Until(deadline), 0) + time.Second
 	}
 	options := []option.RequestOption{
-		option.WithEnvironmentProduction(), option.WithMaxRetries(0), option.WithRequestTimeout(timeout),
+		option.WithEnvironmentProduction(), option.WithMaxRetries(0), option.WithRequestTimeout(timeout), option.WithMiddleware(model.AsJSON),
 		option.WithoutOpenTelemetry(), // its spans would pass by redaction
 	}
 	if e.BaseURL != "" {
@@ -68,7 +68,7 @@ func (e Endpoint) options(ctx context.Context) []option.RequestOption {
 
 // stops lacks pause_turn, which only Anthropic's own tools cause, and we offer none.
 var stops = map[sdk.StopReason]model.Stop{
-	"end_turn": model.Finished, "stop_sequence": model.Finished, "tool_use": model.Finished,
+	"": model.Finished, "end_turn": model.Finished, "stop_sequence": model.Finished, "tool_use": model.Finished,
 	"max_tokens": model.CutOff, "model_context_window_exceeded": model.CutOff, "refusal": model.Refused,
 }
 

@@ -53,10 +53,10 @@ func toReply(response *genai.GenerateContentResponse, body []byte, request model
 			Content      struct{ Parts []json.RawMessage }
 		}
 	}
-	if json.Unmarshal(body, &exact) != nil || len(exact.Candidates) == 0 || exact.Candidates[0].FinishReason == "" {
+	if json.Unmarshal(body, &exact) != nil || len(exact.Candidates) == 0 || (exact.Candidates[0].FinishReason == "" && len(exact.Candidates[0].Content.Parts) == 0) {
 		return nil, model.Unusable("has no finished candidate", string(body))
 	}
-	reason, parts := exact.Candidates[0].FinishReason, exact.Candidates[0].Content.Parts
+	reason, parts := cmp.Or(exact.Candidates[0].FinishReason, genai.FinishReasonStop), exact.Candidates[0].Content.Parts
 	if reply.Stop = cmp.Or(stops[reason], model.Stop(reason)); reply.Stop == model.Malformed || len(parts) == 0 {
 		return reply, nil
 	}

@@ -33,7 +33,7 @@ func (e Endpoint) Generate(ctx context.Context, request model.Request) (*model.R
 	if completion == nil {
 		return nil, model.Unusable("is empty", "null")
 	}
-	if len(completion.Choices) == 0 {
+	if len(completion.Choices) == 0 || completion.Choices[0].Message.RawJSON() == "" {
 		return nil, model.Unusable("has no choices", completion.RawJSON())
 	}
 	return chatReply(completion, request)
@@ -106,6 +106,7 @@ func assistantMessage(reply *model.Reply) (message map[string]any, calls []map[s
 
 var chatStops = map[string]model.Stop{
 	"": model.Finished, "stop": model.Finished, "tool_calls": model.Finished, "length": model.CutOff, "content_filter": model.Refused,
+	"eos": model.Finished, "end_turn": model.Finished, // as some compatible servers say
 }
 
 func chatReply(completion *sdk.ChatCompletion, request model.Request) (_ *model.Reply, err error) {
@@ -113,6 +114,15 @@ func chatReply(completion *sdk.ChatCompletion, request model.Request) (_ *model.
 	reply := &model.Reply{
 		Text: choice.Message.Content, Stop: cmp.Or(chatStops[choice.FinishReason], model.Stop(choice.FinishReason)),
 		Tokens: chatTokens(completion.Usage), By: request.Name(), API: workspace.ChatCompletionsAPI,
+	}
+	var parts []struct{ Type, Text string }
+	if json.Unmarshal([]byte(choice.Message.JSON.Content.Raw()), &parts) == nil && parts != nil {
+		reply.Text = ""
+		for _, part := range parts {
+			if part.Type == "text" {
+				reply.Text += part.Text
+			}
+		}
 	}
 	if choice.Message.Refusal != "" {
 		reply.Text, reply.Stop = choice.Message.Refusal, model.Refused

@@ -19,7 +19,7 @@ var mediaTypes = []string{model.PDF, model.PNG, model.JPEG, model.GIF, model.Web
 
 // options are for a service's own constructor: sdk.NewClient would send OPENAI_API_KEY from the environment to any endpoint.
 func options(e model.Endpoint) []option.RequestOption {
-	all := []option.RequestOption{option.WithEnvironmentProduction(), option.WithMaxRetries(0)}
+	all := []option.RequestOption{option.WithEnvironmentProduction(), option.WithMaxRetries(0), option.WithMiddleware(model.AsJSON)}
 	if e.BaseURL != "" {
 		all = append(all, option.WithBaseURL(e.BaseURL))
 	}

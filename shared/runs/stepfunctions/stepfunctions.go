@@ -121,6 +121,15 @@ func Ended(status, name, cause string) runs.Execution {
 	return runs.Execution{Alive: status == "RUNNING"}
 }
 
+// Stop implements runs.Orchestrator.
+func (o *Orchestrator) Stop(ctx context.Context, run *runs.Run) error {
+	_, err := o.Client.StopExecution(ctx, &sfn.StopExecutionInput{ExecutionArn: new(ExecutionARN(run)), Error: new("Stopped")})
+	if is(err, "ExecutionDoesNotExist") {
+		return nil
+	}
+	return err
+}
+
 // Wake implements runs.Orchestrator. A token that was used and one that expired cannot be told apart.
 func (o *Orchestrator) Wake(ctx context.Context, token string) error {
 	_, err := o.Client.SendTaskSuccess(ctx, &sfn.SendTaskSuccessInput{TaskToken: &token, Output: new("{}")})

@@ -1,0 +1,178 @@
+package runs
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+
+	"agentforge/shared/fault"
+	"agentforge/shared/jsonvalue"
+	"agentforge/shared/nodes"
+	"agentforge/shared/store"
+	"agentforge/shared/versions"
+)
+
+// Forking is how a new run differs from the one that it is made from.
+type Forking struct {
+	Point
+	Version int             `json:"version,omitempty" minimum:"0" doc:"The run's own if left out."`
+	Output  json.RawMessage `json:"output,omitempty" doc:"With from: that step is not done again, and has this output."`
+	Script  json.RawMessage `json:"script,omitempty" doc:"Replaces the run's script."`
+	Step    bool            `json:"step,omitempty" doc:"Pause before each node."`
+}
+
+// Origin is the run that a fork was made from.
+type Origin struct {
+	Run string `json:"run"`
+	Point
+	Edited bool `json:"edited,omitempty" doc:"The step was given an output, not done again."`
+}
+
+// Fork starts a new run with the checkpoints of an old one, as far as they still hold. It changes nothing of the old.
+func (s *Service) Fork(ctx context.Context, ref Ref, how Forking, startedBy string) (Ref, error) {
+	old := s.Open(ref)
+	run, before, err := old.Load(ctx)
+	if err != nil {
+		return ref, err
+	}
+	order, err := old.order(ctx, run)
+	if order.Version, order.Stepping, order.StartedBy = cmp.Or(how.Version, run.Version), how.Step, startedBy; how.Script != nil {
+		order.Script = how.Script
+	}
+	if err != nil {
+		return ref, err
+	}
+	if run.Scripted != (order.Script != nil) {
+		return ref, fault.New(fault.Validation, "invalid_request", "only the fork of a scripted run takes a script, so that no run mixes real and scripted steps")
+	}
+	after, err := s.admit(ctx, order)
+	if err != nil {
+		return ref, err
+	}
+	steps, err := old.Steps(ctx, "")
+	if err != nil {
+		return ref, err
+	}
+	from, err := how.find(before.Program, steps)
+	if err != nil {
+		return ref, err
+	}
+	plan := rewind(after.Program, steps, func(step *Step) bool {
+		was, is := before.Node(step.Node), after.Node(step.Node)
+		return step.StepID == from || is == nil || was.Fingerprint() != is.Fingerprint()
+	})
+	copied := &copying{from: old, to: s.Open(newRef(ref.Workspace)), steps: plan.survivors(steps)}
+	if how.Output != nil {
+		if err := copied.edit(ctx, after.Loaded, from, how.Output); err != nil {
+			return ref, err
+		}
+	}
+	// The run's own record comes last, so a fork that is cut short does not exist.
+	if err := copied.write(ctx, plan.reopened); err != nil {
+		return ref, err
+	}
+	order.Origin = &Origin{Run: ref.ID, Point: Point{from.Node, from.Visit}, Edited: how.Output != nil}
+	if err := copied.to.session.Update(ctx, func(tx *store.Tx) error { return copied.to.create(ctx, tx, order, after) }); err != nil {
+		return ref, err
+	}
+	return copied.to.Ref, s.Queue.Enqueue(ctx, Dispatch{Ref: copied.to.Ref})
+}
+
+// order is what the run was started with.
+func (h *Handle) order(ctx context.Context, run *Run) (Order, error) {
+	order := Order{Workspace: run.Workspace, Workflow: run.Workflow, Scope: run.Scope}
+	request, err := h.Request(ctx)
+	if err != nil {
+		return order, err
+	}
+	if run.Scripted {
+		err = h.Decode(ctx, request.Script, &order.Script)
+	}
+	return order, cmp.Or(err, h.Decode(ctx, request.Input, &order.Input), h.Decode(ctx, request.Context, &order.Context))
+}
+
+// copying moves checkpoints to a new run, with their values, so that each run can be deleted by itself.
+type copying struct {
+	from, to *Handle
+	steps    Steps
+	edited   *Step
+	err      error
+}
+
+func (c *copying) edit(ctx context.Context, version *versions.Loaded, id StepID, output json.RawMessage) error {
+	reached := slices.ContainsFunc(c.steps.visits(version.Program, ""), func(v visit) bool { return v.StepID == id && !v.Skipped })
+	if !reached {
+		return fault.New(fault.Validation, "invalid_request", "an output needs from to name a step before which nothing has changed")
+	}
+	node := version.Node(id.Node)
+	value, err := jsonvalue.Decode(output)
+	if err = cmp.Or(err, editable(node), nodes.Promised(node.Spec).Require(value, "invalid_input", "the output")); err != nil {
+		return err
+	}
+	now := c.to.service.Now()
+	c.edited = &Step{StepID: id, Status: StepCompleted, StartedAt: now, EndedAt: now, Reused: true}
+	if ports := node.Spec.Ports(); len(ports) > 0 {
+		if c.edited.Port = ports[0]; !node.Flow.Wired(ports[0]) {
+			return fault.New(fault.Validation, "invalid_request", "no edge leaves %s.%s", node.ID, ports[0])
+		}
+	}
+	c.edited.Output, err = c.to.PutValue(ctx, value)
+	return err
+}
+
+func (c *copying) values(ctx context.Context, values ...*store.Value) {
+	for _, value := range values {
+		if value.Blob != "" && c.err == nil {
+			var content json.RawMessage
+			if content, c.err = value.JSON(ctx, c.from.service.Blobs); c.err == nil {
+				*value, c.err = c.to.PutValue(ctx, content)
+			}
+		}
+	}
+}
+
+// write copies the steps and their journals. What they cost stays with the run that paid.
+func (c *copying) write(ctx context.Context, reopened []*Step) error {
+	journal, err := c.from.calls(ctx, "")
+	if err != nil {
+		return err
+	}
+	for _, step := range reopened {
+		step.reopen(journal)
+		step.Status, step.Claim = StepReady, Claim{}
+	}
+	var records []func(*store.Tx)
+	put := func(sort string, record any) {
+		records = append(records, func(tx *store.Tx) { tx.Overwrite(c.to.key(sort), record) })
+	}
+	for _, step := range c.steps {
+		step.Usage, step.Reused = Usage{}, step.Finished()
+		c.values(ctx, &step.Input, &step.Output, &step.Passed)
+		for i := range cmp.Or(step.Items, &Items{}).Pages {
+			c.values(ctx, &step.Items.Pages[i].Values)
+		}
+		put(stepPrefix+step.String(), step)
+	}
+	for i, call := range journal {
+		if c.steps[call.Step] != nil {
+			call.Usage, call.Seq = Usage{}, i-len(journal) // before any of the new run's
+			c.values(ctx, &call.Arguments, &call.Result)
+			put(callPrefix+call.String(), call)
+		}
+	}
+	if c.edited != nil {
+		put(stepPrefix+c.edited.String(), c.edited)
+	}
+	for batch := range slices.Chunk(records, store.MaxWrites/2) {
+		if c.err == nil {
+			c.err = c.to.session.Update(ctx, func(tx *store.Tx) error {
+				for _, record := range batch {
+					record(tx)
+				}
+				return nil
+			})
+		}
+	}
+	return c.err
+}

@@ -1,0 +1,124 @@
+package runs
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"agentforge/shared/store"
+	"agentforge/shared/workspace"
+)
+
+// What a notice is about.
+const (
+	NoticeWaiting = "waiting"
+	NoticeEnded   = "ended"
+	NoticeAlert   = "alert"
+)
+
+// Notice is something that people are to be told. It is written with the change that it
+// tells of, and sent after it, so a send that fails or is cut short loses nothing.
+type Notice struct {
+	// Seq is that of the event that it tells of.
+	Seq       int                `json:"seq"`
+	Event     string             `json:"event"`
+	Wait      string             `json:"wait_id,omitempty"`
+	Serial    int                `json:"serial,omitempty"`
+	Escalated bool               `json:"escalated,omitempty"`
+	Status    Status             `json:"status,omitempty"`
+	Text      string             `json:"text,omitempty"`
+	Audience  workspace.Audience `json:"audience,omitzero"`
+	At        time.Time          `json:"at"`
+	// Deliveries is nil until the workspace file has said where the notice goes.
+	Deliveries []Delivery `json:"deliveries"`
+}
+
+// The states of a delivery.
+const (
+	DeliveryPending = "pending"
+	DeliverySent    = "sent"
+	DeliveryFailed  = "failed"
+	// DeliveryDropped: its wait was closed before it could be sent.
+	DeliveryDropped = "dropped"
+)
+
+// Delivery is a notice on its way to one recipient.
+type Delivery struct {
+	Channel   string `json:"channel" enum:"email,slack,webhook"`
+	Recipient string `json:"recipient,omitempty"`
+	Status    string `json:"status" enum:"pending,sent,failed,dropped" doc:"One that is pending and has an error will be tried again."`
+	Attempts  int    `json:"attempts"`
+	Error     string `json:"error,omitempty"`
+}
+
+// Unsent is a notice that is to be sent, or sent again, at a time.
+type Unsent struct {
+	Seq int       `json:"seq"`
+	At  time.Time `json:"at"`
+}
+
+func (r Ref) noticeKey(seq int) store.Key { return r.key(fmt.Sprintf("%s%010d", noticePrefix, seq)) }
+
+// notice follows the event that it tells of. A run that nobody hears of writes none.
+func (c *Change) notice(notice Notice) {
+	if !c.Heard && len(notice.Audience.Channels)+len(notice.Audience.Recipients) == 0 {
+		return
+	}
+	notice.Seq, notice.At, c.Noticed = c.LastEvent, c.Now, true
+	c.Unsent = append(c.Unsent, Unsent{notice.Seq, c.Now})
+	c.tx.Put(c.noticeKey(notice.Seq), notice)
+}
+
+// TakeNotice returns a notice that is due, or nil. Nobody else takes it until the lease is over.
+func (h *Handle) TakeNotice(ctx context.Context, lease time.Duration) (notice *Notice, err error) {
+	err = h.Update(ctx, func(c *Change) (err error) {
+		index := slices.IndexFunc(c.Unsent, func(unsent Unsent) bool { return !unsent.At.After(c.Now) })
+		if notice = nil; index >= 0 {
+			c.Unsent[index].At, c.touched = c.Now.Add(lease), true
+			notice, err = store.Read[Notice](ctx, h.session, h.noticeKey(c.Unsent[index].Seq))
+		}
+		return err
+	})
+	return notice, err
+}
+
+// ReportNotice stores how far a notice has come. Tried, unless nil, is the delivery that
+// was just tried. Next is when to take the notice again, or zero if all is done.
+func (h *Handle) ReportNotice(ctx context.Context, notice *Notice, tried *Delivery, next time.Time) error {
+	return h.Update(ctx, func(c *Change) error {
+		c.Unsent = slices.DeleteFunc(c.Unsent, func(unsent Unsent) bool { return unsent.Seq == notice.Seq })
+		if !next.IsZero() {
+			c.Unsent = append(c.Unsent, Unsent{notice.Seq, next})
+		}
+		c.tx.Overwrite(h.noticeKey(notice.Seq), notice)
+		if tried == nil || c.final {
+			return nil
+		}
+		kind := map[bool]string{true: NotificationSent, false: NotificationFailed}[tried.Status == DeliverySent]
+		c.Emit(kind, StepID{}, Data{
+			"about": notice.Seq, "wait_id": notice.Wait, "channel": tried.Channel, "recipient": tried.Recipient, "attempts": tried.Attempts, "problem": tried.Error,
+		})
+		return nil
+	})
+}
+
+// NotificationView is a delivery, and what it is about.
+type NotificationView struct {
+	Event  string `json:"event" enum:"waiting,ended,alert"`
+	WaitID string `json:"wait_id,omitempty"`
+	Delivery
+}
+
+func (h *Handle) notifications(ctx context.Context, run *Run) (views []NotificationView, _ error) {
+	if !run.Noticed {
+		return nil, nil
+	}
+	notices, _, err := store.List[Notice](ctx, h.service.Table, store.Query{Partition: h.key("").Partition, Prefix: noticePrefix})
+	for _, notice := range notices {
+		for _, delivery := range notice.Deliveries {
+			views = append(views, NotificationView{notice.Event, notice.Wait, delivery})
+		}
+	}
+	return views, err
+}
