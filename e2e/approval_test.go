@@ -50,7 +50,7 @@ func TestARejectedApprovalAsksAgainAndReplaysNothing(t *testing.T) {
 	second.waitsAt(t, "waiting_for_approval", "review:approval")
 	require.Equal(t, 2, second.Waiting[0].Visit)
 	require.Equal(t, "{\"id\":1}\n\nYour last answer:\nLong\n\nFeedback from review:\n"+
-		`{"actor":"owner","comment":"Shorter","decision":"rejected","input":null}`, s.models.calls("draft")[1].last())
+		`{"actor":"owner","comment":"Shorter","decision":"rejected"}`, s.models.calls("draft")[1].last())
 	s.answer(second, "review", object{"action": "approved", "wait_id": first.Waiting[0].WaitID}).problem(t, 409, "already_decided")
 
 	last := s.respond(second, "review", object{"action": "approved", "input": object{"tag": 1}})

@@ -29,8 +29,10 @@ func TestTheFilesInTheDocsWork(t *testing.T) {
 	r := p.run(3, "run", "haiku.yaml", "--input", `{"topic": "rain"}`)
 	p.run(0, "respond", r.ID, "review", "--action", "approved").completedWith(t, `{"text": "Rely says hello"}`)
 
-	_, findings := workspace.Parse("workspace", firstYAML(t, "../docs/workspace.md"))
-	require.Empty(t, findings)
-	_, findings = script.Parse("script", firstYAML(t, "../docs/cli.md"), nil)
+	for _, page := range []string{"workspace", "tools", "models", "budgets", "notifications"} {
+		_, findings := workspace.Parse(page, firstYAML(t, "../docs/"+page+".md"))
+		require.Empty(t, findings)
+	}
+	_, findings := script.Parse("script", firstYAML(t, "../docs/cli.md"), nil)
 	require.Empty(t, findings)
 }

@@ -259,4 +259,8 @@ edges: [in -> ask -> out, in -> charge -> after -> out]`, object{})
 	require.Empty(t, s.tools.calls("look"))
 	events := s.events(r)
 	require.Equal(t, "execution_failed", events[len(events)-1].Type)
+
+	s.models.says("ask", turn{text: "Done"})
+	require.Equal(t, "completed", s.retry(r, nil).Status)
+	require.Len(t, s.tools.calls("charge"), 1)
 }

@@ -116,6 +116,17 @@ edges: [in -> route, "[quick, careful] -> charge -> out"]`, object{})
 	r.completedWith(t, `{"done": true}`)
 	require.Empty(t, s.models.calls("quick"))
 	require.Contains(t, s.models.calls("careful")[1].last(), "wrong amount")
+
+	s.models.says("last", turn{status: 400}, turn{text: "Done"})
+	s.run(`
+nodes:
+  in: {type: input}
+  route: {type: router, conditions: [{name: pay, expression: "false", target: charge}, {name: skip, expression: "true", target: last}]}
+  charge: {type: tool, tool: shop.charge}
+  last: {type: agent, model: openai/gpt-4o, system_prompt: last, on_fail: retry_upstream}
+  out: {type: output}
+edges: [in -> route, charge -> last -> out]`, object{}).completedWith(t, `{"text": "Done"}`)
+	require.Len(t, s.tools.calls("charge"), 2)
 }
 
 func TestCodeThatRunsAwayFailsItsNodeAndNothingElse(t *testing.T) {
@@ -150,4 +161,18 @@ edges: [in -> route, route.billing -> billing, route.other -> other]`
 	s.run(definition, object{"text": "Charged twice"}).completedWith(t, `{"reason": "It is about an invoice", "route": "billing"}`)
 	require.Contains(t, s.models.calls("route")[0].Messages[0].Content, "- billing: Invoices and refunds")
 	s.run(definition, object{"text": "Hello"}).completedWith(t, `{"text": "Hello"}`)
+}
+
+func TestFeedbackReachesAgentsInsideAMapOfSubflows(t *testing.T) {
+	t.Parallel()
+	s := newStack(t)
+	r := s.runBundle(bundle(`
+nodes:
+  in: {type: input}
+  call: {type: subflow, workflow: child}
+  check: {type: evaluator, on_fail: retry_upstream, max_retries: 1, function: "def run(value, context): return {'passed': False, 'feedback': 'Too dry'}"}
+  out: {type: output}
+edges: [in -> call -> check -> out]`, "child.yaml", "name: child"+oneMap("node: {type: agent, model: openai/gpt-4o, system_prompt: draft}")), object{"input": numbers(1)})
+	r.failedWith(t, "check", "evaluation_failed", "Too dry")
+	require.Regexp(t, `(?s)^0\n.*Feedback from check:.*Too dry`, s.models.calls("draft")[1].last())
 }

@@ -27,6 +27,7 @@ func TestAModelCannotSeeOrChangeFixedArguments(t *testing.T) {
 	for _, tool := range offered {
 		require.Empty(t, tool.Function.Parameters["properties"])
 	}
+	s.run(oneAgent("tools: [{tool: shop.upsert, fixed: {idd: 7}}]"), object{}).failedWith(t, "ask", "invalid_arguments", `did you mean "id"?`)
 }
 
 func TestIdenticalReadsAreMadeOnceUntilSomethingMayHaveChanged(t *testing.T) {

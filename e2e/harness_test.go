@@ -114,7 +114,7 @@ func (r response) problem(t require.TestingT, status int, code string) string {
 func (s *stack) send(method, path string, body any, headers ...string) response {
 	t, url := s.t, s.url+path
 	text, isText := body.(string)
-	if !isText && body != nil {
+	if fields, isObject := body.(object); !isText && body != nil && (!isObject || fields != nil) {
 		text = jsonvalue.Text(body)
 	}
 	request, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(text))
@@ -235,12 +235,18 @@ type run struct {
 	Error                struct{ Code, Message, Node string }
 	Usage                usage
 	Steps                []step
+	Notifications        []notification
 	Waiting              []struct {
 		Node, Reason, Limit string
 		Visit               int
 		WaitID              string `json:"wait_id"`
 		Show                json.RawMessage
 	}
+}
+
+type notification struct {
+	Channel, Recipient, Status, Error string
+	Attempts                          int
 }
 
 type usage struct {

@@ -5,8 +5,6 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
-	"net"
-	"net/http"
 	"os/exec"
 	"testing"
 	"time"
@@ -17,20 +15,13 @@ import (
 // serveSmallModel starts llama.cpp on the model that make test-model installs.
 func serveSmallModel(t *testing.T) (url string) {
 	const folder = "../bin/tools/small-model/"
-	listener, err := (&net.ListenConfig{}).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	port := fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)
-	require.NoError(t, listener.Close())
+	port := freePort(t)
 	server := exec.CommandContext(t.Context(), folder+"llama-server", "--model", folder+"model.gguf",
 		"--host", "127.0.0.1", "--port", port, "--ctx-size", "2048", "--parallel", "1", "--threads", "1", "--no-webui", "--offline")
 	require.NoError(t, server.Start())
 	t.Cleanup(func() { _ = server.Wait() })
 	url = "http://127.0.0.1:" + port
-	require.Eventually(t, func() bool {
-		request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, url+"/health", nil)
-		response, err := http.DefaultClient.Do(request)
-		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
-	}, 2*time.Minute, 200*time.Millisecond)
+	require.Eventually(t, func() bool { return answersOK(t, url+"/health") }, 2*time.Minute, 200*time.Millisecond)
 	return url
 }
 

@@ -92,9 +92,8 @@ func pinKey(name string, version int) string {
 // parseCallee reads a subflow's workflow: a file beside the caller if there is one, else a saved workflow.
 func (p parser) parseCallee(node *Node, spec *nodes.Subflow) *Workflow {
 	if spec.Workflow == "" {
-		if report := p.report.For(node.ID); !report.HasErrors() {
-			report.Error(node.At, "missing_setting", "subflow node "+node.ID+" has no workflow", "name a workflow, or a file beside this one")
-		}
+		// Worded as for a key that is missing, so that the two make one finding.
+		p.report.For(node.ID).Error(node.At, "missing_setting", "subflow node "+node.ID+" has no workflow", "name a workflow, or a file beside this one")
 		return nil
 	}
 	p.caller = node
