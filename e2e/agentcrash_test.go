@@ -3,17 +3,11 @@
 package e2e
 
 import (
-	"errors"
-	"net/http"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/stretchr/testify/require"
-
-	"agentforge/cmd/agentforge/embedded"
-	"agentforge/shared/store"
 )
 
 func TestAFortyTurnLoopKilledAtTurn17GoesOnFrom17(t *testing.T) {
@@ -62,33 +56,16 @@ var mapOfSubflows = bundle("limits: {max_cost_usd: 1}"+oneMap("max_concurrency: 
 
 func TestACrashAtAnyWriteInsideAMapCostsAtMostTheCallInFlight(t *testing.T) {
 	t.Parallel()
-	for crashAt, crashed := int32(1), true; crashed; crashAt++ {
-		var writes atomic.Int32
-		var armed atomic.Bool
-		crash := newGate(t)
-		s := newEmbedded(t, hookingWrites(func([]store.Write) error {
-			if armed.Load() && writes.Add(1) > crashAt {
-				crash.arrive()
-				return errors.New("the process is dead")
-			}
-			return nil
-		}), func(options *embedded.Options) { options.OnTrouble = func(error) {} }).withServers()
+	points := crashingAtEachWrite(t, func(s *stack) (string, object) {
 		s.configure(s.tools.config() + "budgets: {workspace: {monthly_usd: 10}}")
 		path, version := s.pushBundle(mapOfSubflows)
-		armed.Store(true)
-		r := &run{}
-		s.post(path, object{"version": version, "input": numbers(2)}).into(t, http.StatusCreated, r)
-		crashed = s.endsOrReaches(r, crash)
-		local := s.runtime.(*embeddedRuntime)
-		local.stop()
-		armed.Store(false)
-		local.open()
-
+		return path, object{"version": version, "input": numbers(2)}
+	}, func(s *stack, r *run, crashAt int32) {
 		s.settle(r).completedWith(t, `{"errors": [], "items": [{"id": 0}, {"id": 1}]}`)
 		require.LessOrEqual(t, len(s.models.calls("ask"))+len(s.tools.calls("upsert")), 5, "crash at write %d", crashAt)
 		require.Equal(t, "0", s.months()[0].Lent.String())
-		require.True(t, crashed || crashAt > 30, "the run has more writes than %d", crashAt)
-	}
+	})
+	require.Greater(t, points, int32(30))
 }
 
 func TestDuplicateDeliveriesInsideAMapDoEverythingOnce(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/stretchr/testify/require"
 
 	"agentforge/cmd/agentforge/embedded"
@@ -129,4 +130,20 @@ func TestAStopReachesARunInAnotherProcess(t *testing.T) {
 	p.exec(0, "runs", "stop", p.runs()[0].ID)
 	require.Contains(t, running.ends(1).stdout.String(), "cancelled")
 	require.Empty(t, p.tools.calls("upsert"))
+}
+
+func TestAToolCallThatTakesMinutesIsNotDispatchedAgain(t *testing.T) {
+	t.Parallel()
+	s, advance := newClockedStack(t)
+	working := newGate(t)
+	s.tools.on("upsert", func(int, toolCall) *mcp.CallToolResult { working.hold(); return done })
+	r := s.start(oneTool("tool: shop.upsert, timeout_seconds: 840"), object{})
+	<-working.reached
+	for range 13 {
+		advance(time.Minute)
+		s.control(r, "resume", nil).into(t, http.StatusOK, &run{})
+	}
+	working.open()
+	s.settle(r).completedWith(t, `{"done": true}`)
+	require.Len(t, s.tools.calls("upsert"), 1)
 }

@@ -132,10 +132,11 @@ func TestConflictsAreRetriedAndLeaveNoGapsInEvents(t *testing.T) {
 	require.Len(t, s.events(r), 3+22*2+20*2)
 }
 
-// The store stops taking writes at each point of a run in turn, as if the process had died there.
-func TestACrashAtAnyWriteCostsAtMostTheCallInFlight(t *testing.T) {
-	t.Parallel()
-	for crashAt, crashed := int32(1), true; crashed; crashAt++ {
+// crashingAtEachWrite starts a run, lets the store stop taking writes at each point of it in turn, as if
+// the process had died there, and checks the run in a new one. It returns how many points there were.
+func crashingAtEachWrite(t *testing.T, prepare func(*stack) (path string, order object), check func(s *stack, r *run, crashAt int32)) (crashAt int32) {
+	for crashed := true; crashed; {
+		crashAt++
 		var writes atomic.Int32
 		var armed atomic.Bool
 		crash := newGate(t)
@@ -146,17 +147,26 @@ func TestACrashAtAnyWriteCostsAtMostTheCallInFlight(t *testing.T) {
 			}
 			return nil
 		}), func(options *embedded.Options) { options.OnTrouble = func(error) {} }).withServers()
-		s.models.on("ask", askTwice)
-		version := s.push(named(strings.NewReplacer("type: approval", "type: transform, mapping: 1").Replace(paidWork)))
+		path, order := prepare(s)
 		armed.Store(true)
 		r := &run{}
-		s.post("/workflows/test/executions", object{"version": version}).into(t, http.StatusCreated, r)
+		s.post(path, order).into(t, http.StatusCreated, r)
 		crashed = s.endsOrReaches(r, crash)
 		local := s.runtime.(*embeddedRuntime)
 		local.stop()
 		armed.Store(false)
 		local.open()
+		check(s, r, crashAt)
+	}
+	return crashAt
+}
 
+func TestACrashAtAnyWriteCostsAtMostTheCallInFlight(t *testing.T) {
+	t.Parallel()
+	points := crashingAtEachWrite(t, func(s *stack) (string, object) {
+		s.models.on("ask", askTwice)
+		return "/workflows/test/executions", object{"version": s.push(named(strings.Replace(paidWork, "type: approval", "type: transform, mapping: 1", 1)))}
+	}, func(s *stack, r *run, crashAt int32) {
 		repeats := 0
 		if r = s.settle(r); r.Status == "paused" {
 			r.waitsAt(t, "paused", "charge:outcome_unknown")
@@ -167,8 +177,8 @@ func TestACrashAtAnyWriteCostsAtMostTheCallInFlight(t *testing.T) {
 		require.Len(t, s.tools.calls("charge"), 1, "crash at write %d", crashAt)
 		require.LessOrEqual(t, repeats+len(s.models.calls("ask"))-2+len(s.tools.calls("upsert"))-1, 1, "crash at write %d", crashAt)
 		require.Equal(t, 2000, r.Usage.Input)
-		require.True(t, crashed || crashAt > 20, "the run has more writes than %d", crashAt)
-	}
+	})
+	require.Greater(t, points, int32(20))
 }
 
 // endsOrReaches reports whether the gate was reached before the run ended.
@@ -201,6 +211,10 @@ func TestAnAgentYieldsBeforeItsDeadlineAndGoesOn(t *testing.T) {
 	s.models.on("ask", askTwice)
 	s.run(oneAgent("tools: [shop.upsert]"), object{}).completedWith(t, `{"text": "Done"}`)
 	require.Equal(t, []int{3, 2, 1}, []int{int(yields.Load()), len(s.models.calls("ask")), len(s.tools.calls("upsert"))})
+
+	s.models.on("ask", countTo(5))
+	require.Equal(t, 5, loopOutputOf(t, s.run(oneLoop(""), object{})).Iterations)
+	require.Equal(t, []int{3 + 9, 2 + 5}, []int{int(yields.Load()), len(s.models.calls("ask"))})
 }
 
 func TestAStaleExecutionStartsNothing(t *testing.T) {

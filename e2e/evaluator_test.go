@@ -36,6 +36,7 @@ func TestAScoreEqualToTheThresholdPasses(t *testing.T) {
 	r.completedWith(t, `{"text": "draft says hello"}`)
 	require.JSONEq(t, `{"score": 0.8, "passed": true, "criteria": {"a": 1, "b": 0, "c": 1}, "reasoning": "Fine",
 		"value": {"text": "draft says hello"}, "winner": "draft", "candidates": {}}`, string(r.Steps[2].Output))
+	require.Equal(t, []any{`"Write about rain"`, `{"text":"draft says hello"}`, 2}, []any{string(r.Steps[1].Input), string(r.Steps[3].Input), r.Steps[2].Turns})
 	require.JSONEq(t, `{"input": "Write about rain", "output": "draft says hello"}`, s.models.calls("judge")[0].last())
 	s.run(draftAndCheck(judged+", passing_threshold: 0.8", ""), rain).failedWith(t, "check", "fail_not_wired", "fail")
 }

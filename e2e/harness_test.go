@@ -260,6 +260,8 @@ type step struct {
 	Visit              int
 	Output             json.RawMessage
 	Omitted            bool `json:"output_omitted"`
+	Input              json.RawMessage
+	Turns              int
 	Scope              string
 	Error              struct{ Code, Message string }
 	Usage              usage

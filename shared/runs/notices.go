@@ -52,6 +52,16 @@ type Delivery struct {
 	Error     string `json:"error,omitempty"`
 }
 
+// Interest is what a workspace hears of: waits, alerts and failures, and all other ends of a run.
+type Interest struct {
+	Trouble bool `json:"trouble,omitempty"`
+	Ends    bool `json:"ends,omitempty"`
+}
+
+func interestOf(told workspace.Notifications) Interest {
+	return Interest{Trouble: told.Slack != nil || told.Webhook != nil || len(told.Alerts.Recipients) > 0, Ends: told.Webhook.Wants(NoticeEnded)}
+}
+
 // Unsent is a notice that is to be sent, or sent again, at a time.
 type Unsent struct {
 	Seq int       `json:"seq"`
@@ -62,7 +72,11 @@ func (r Ref) noticeKey(seq int) store.Key { return r.key(fmt.Sprintf("%s%010d", 
 
 // notice follows the event that it tells of. A run that nobody hears of writes none.
 func (c *Change) notice(notice Notice) {
-	if !c.Heard && len(notice.Audience.Channels)+len(notice.Audience.Recipients) == 0 {
+	heard := c.Heard.Trouble
+	if notice.Event == NoticeEnded && notice.Status != Failed {
+		heard = c.Heard.Ends
+	}
+	if !heard && len(notice.Audience.Channels)+len(notice.Audience.Recipients) == 0 {
 		return
 	}
 	notice.Seq, notice.At, c.Noticed = c.LastEvent, c.Now, true

@@ -96,7 +96,7 @@ func (h *Handle) useKey(ctx context.Context, tx *store.Tx, order Order) (string,
 // admission is a version that may be run with an order.
 type admission struct {
 	*versions.Loaded
-	heard bool
+	heard Interest
 }
 
 func (s *Service) admit(ctx context.Context, order Order) (admitted admission, err error) {
@@ -110,8 +110,7 @@ func (s *Service) admit(ctx context.Context, order Order) (admitted admission, e
 	if err != nil {
 		return admitted, err
 	}
-	told := config.Notifications
-	admitted.heard = told.Slack != nil || told.Webhook != nil || len(told.Alerts.Recipients) > 0
+	admitted.heard = interestOf(config.Notifications)
 	return admitted, s.checkBudgets(ctx, order, config)
 }
 

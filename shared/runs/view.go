@@ -77,7 +77,7 @@ func (s *Service) View(ctx context.Context, ref Ref) (*View, error) {
 	if view.Notifications, err = h.notifications(ctx, run); err != nil {
 		return nil, err
 	}
-	v := &viewer{blobs: s.Blobs, room: maxShown}
+	v := &viewer{blobs: s.Blobs, room: maxShown, inputRoom: maxShown / 12}
 	if v.steps, err = h.Steps(ctx, ""); err != nil {
 		return nil, err
 	}

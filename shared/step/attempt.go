@@ -165,7 +165,7 @@ func (s *Step) recordOutcome(ctx context.Context, entry *runs.Call) error {
 		case stored.State == runs.CallIntended || stored.State == runs.CallUnknown:
 			*stored = *entry
 			if entry.State != runs.CallLost {
-				record.CountAnswer(entry.Kind + " " + entry.Target)
+				record.CountAnswer(entry)
 			}
 		default:
 			// The step has gone on without this call. Its cost counts; its result must not rewrite that history.

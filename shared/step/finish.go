@@ -21,11 +21,12 @@ func (s *Step) complete(ctx context.Context, result Result) error {
 	if err != nil {
 		return err
 	}
-	var passed arrivals
-	if s.Node.Type.PassesThrough {
-		if passed, err = s.arrivals(ctx); err != nil {
-			return err
-		}
+	passed, err := s.arrivals(ctx)
+	if err != nil {
+		return err
+	}
+	if !s.Node.Type.PassesThrough {
+		passed = arrivals{forward: passed.forward}
 	}
 	if chosen := result.Chosen; chosen != nil && chosen.Maker != nil {
 		passed.forward, passed.sentBack = []runs.StepID{chosen.step}, nil

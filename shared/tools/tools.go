@@ -174,7 +174,7 @@ func fingerprint(tool nodes.ToolRef, arguments map[string]any) string {
 }
 
 func (b Box) play(ctx context.Context, tool nodes.ToolRef) (step.Outcome, error) {
-	reply, err := b.Step.ScriptedTool(ctx, tool)
+	reply, err := b.Step.ScriptedTool(ctx, runs.KindTool, tool)
 	if reply.Error != "" {
 		return step.Outcome{Result: toolport.Result{Text: reply.Error, IsError: true}, Unreusable: true}, err
 	}

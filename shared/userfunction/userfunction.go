@@ -82,7 +82,7 @@ func (c Caller) lambdaCall(s *step.Step, name, lambda string, event any) (step.C
 }
 
 func play(ctx context.Context, s *step.Step, ref nodes.ToolRef) (step.Outcome, error) {
-	reply, err := s.ScriptedTool(ctx, ref)
+	reply, err := s.ScriptedTool(ctx, runs.KindFunction, ref)
 	if err == nil && reply.Error != "" {
 		err = fault.New(fault.Fatal, "function_failed", "%s failed: %s", ref, reply.Error)
 	}
