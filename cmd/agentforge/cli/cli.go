@@ -89,7 +89,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.json, "json", false, "print only JSON on standard output")
 	root.AddCommand(
 		a.validateCommand(), a.compileCommand(), a.graphCommand(),
-		a.runCommand(), a.respondCommand(), a.runsCommand(),
+		a.runCommand(), a.respondCommand(), a.runsCommand(), a.testCommand(),
 		a.pushCommand(), a.activateCommand(), a.deactivateCommand(),
 		a.applyCommand(), a.toolsCommand(), a.budgetsCommand(), a.secretsCommand(), a.keysCommand(), a.devCommand(),
 	)

@@ -1,0 +1,64 @@
+package flowtest
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"agentforge/functions/api/wire"
+	"agentforge/shared/runs"
+)
+
+// crashEverywhere reruns a case with a crash after each write in turn, up to the first that does harm.
+func (b *bench) crashEverywhere(ctx context.Context, c *Case, order wire.StartRun, calm *outcome) (crashes int, failures []string) {
+	for {
+		t := b.newTrial(c)
+		t.calm, t.crashAfter = calm, crashes+1
+		run, crashed, err := b.try(ctx, t, order)
+		if !crashed && err == nil {
+			return crashes, nil
+		}
+		if crashes++; err != nil {
+			failures = []string{err.Error()}
+		} else {
+			failures = slices.Concat(t.journal.repeated(), changes(calm, newOutcome(run)))
+		}
+		for i, failure := range failures {
+			failures[i] = fmt.Sprintf("after a crash at checkpoint %d: %s", crashes, failure)
+		}
+		if len(failures) > 0 {
+			return crashes, failures
+		}
+	}
+}
+
+func changes(calm, crashed *outcome) []string {
+	result := func(o *outcome) map[string]any {
+		fields := map[string]any{"status": o.Status, "output": o.output(), "waiting": o.waiting()}
+		if o.Error != nil {
+			// How far the other branches came is a race.
+			fields["error"] = failure{o.Error.Code, o.Error.Node}
+		} else {
+			fields["path"], fields["cost_usd"] = o.path(), o.Usage.Cost
+		}
+		return fields
+	}
+	return compare("the result", result(calm), result(crashed))
+}
+
+// settlement answers for a write that a crash cut off: it happened, with its scripted result.
+// A person can give no failure, and a result of theirs does not move the script on to the
+// step's next reply. In those cases the write is said not to have happened.
+func (o *outcome) settlement(step runs.StepID, name string, attempt int) answer {
+	index := slices.IndexFunc(o.calls, func(c call) bool { return c.step == step && c.Name == name && c.Attempt == attempt })
+	if index >= 0 {
+		cut := o.calls[index]
+		again := slices.ContainsFunc(o.calls[index+1:], func(c call) bool {
+			return c.step.Scope == step.Scope && c.step.Node == step.Node && c.Target == cut.Target
+		})
+		if reply := cut.toolReply(); reply.Result != nil && !again {
+			return answer{Action: "result", Input: reply.Result}
+		}
+	}
+	return answer{Action: "repeat"}
+}
