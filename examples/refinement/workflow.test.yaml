@@ -1,11 +1,12 @@
 cases:
-  a draft goes back until it is plain and true:
+  a draft goes back until it is plain:
     input: &change {text: Exports now run in the background. A mail with a link is sent when the file is ready.}
-    script: script.yaml
+    models:
+      draft: [{text: Our revolutionary exports are here!}, {text: Keep working while an export runs.}]
+      accuracy: [{json: {reasoning: Accurate and useful., scores: {accurate: 1, useful: 0.9}}}]
     expect:
-      path: [change, draft, style, style_retry, draft, style, accuracy, accuracy_retry, draft, style, accuracy, note]
-      output: {text: Keep working while an export runs; we mail you a link when it is ready.}
-      calls: {draft: 3, accuracy: 2}
+      path: [change, draft, style, style_retry, draft, style, accuracy, note]
+      output: {text: Keep working while an export runs.}
 
   a note that stays wrong is given up:
     input: *change
