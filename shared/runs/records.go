@@ -2,6 +2,7 @@ package runs
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"agentforge/shared/budget"
@@ -52,6 +53,9 @@ const (
 	noticePrefix = "notice#"
 	readPrefix   = "read#"
 )
+
+// IsCall reports whether a key is that of an entry in a run's journal.
+func IsCall(key store.Key) bool { return strings.HasPrefix(key.Sort, callPrefix) }
 
 // Run is a run's own record. Every step rewrites it, so it holds nothing large.
 type Run struct {

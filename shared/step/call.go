@@ -113,12 +113,14 @@ func interrupted(call Call) runs.CallState {
 
 // conclude changes an entry, unless its real result has come in since it was read.
 func (s *Step) conclude(ctx context.Context, entry *runs.Call, change func(*runs.Call)) error {
-	return s.handle.UpdateCall(ctx, entry.CallID, func(current *runs.Call, _ *runs.Step) bool {
+	return s.handle.UpdateCall(ctx, entry.CallID, func(current *runs.Call, record *runs.Step) bool {
 		if current.State != entry.State {
 			return false
 		}
 		current.EndedAt = s.now()
-		change(current)
+		if change(current); current.State == runs.CallDone && !current.Recorded {
+			record.CountAnswer(current) // a person's result stands for the reply that never came
+		}
 		return true
 	})
 }

@@ -16,6 +16,7 @@ import (
 	"agentforge/functions/approve"
 	"agentforge/functions/sweep"
 	"agentforge/shared/auth"
+	"agentforge/shared/code"
 	"agentforge/shared/code/sandbox"
 	"agentforge/shared/invoke/awslambda"
 	"agentforge/shared/links"
@@ -48,6 +49,8 @@ type Options struct {
 	Now func() time.Time
 	// Secrets has the secrets that were never set through the API. By default it is the environment.
 	Secrets secret.Source
+	// Starlark runs users' code; by default, in a child process for each call.
+	Starlark code.Runner
 	// WrapTable and WrapFunctions, if set, stand between the runtime and its parts, to watch or disturb them.
 	WrapTable     func(store.Table) store.Table
 	WrapFunctions func(Invoke) Invoke
@@ -103,7 +106,7 @@ func Open(ctx context.Context, options Options) (_ *Runtime, err error) {
 	}
 
 	env := &step.Env{Runs: service, Registry: options.Configs, Secrets: secrets}
-	invoke := functions(env, r.servers, userfunction.Caller{Starlark: sandbox.Runner{}, Lambdas: lambdas})
+	invoke := functions(env, r.servers, userfunction.Caller{Starlark: cmp.Or[code.Runner](options.Starlark, sandbox.Runner{}), Lambdas: lambdas})
 	if options.WrapFunctions != nil {
 		invoke = options.WrapFunctions(invoke)
 	}

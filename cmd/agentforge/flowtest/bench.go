@@ -48,6 +48,7 @@ type bench struct {
 	subject *Subject
 	folder  string
 	clock   clock
+	code    memo
 	tap     *tap
 	runtime *embedded.Runtime
 	api     *client.Client
@@ -92,7 +93,7 @@ func quietConfig(path string) ([]byte, error) {
 func (b *bench) open(ctx context.Context) (err error) {
 	key := auth.NewKey(auth.DefaultWorkspace)
 	b.runtime, err = embedded.Open(ctx, embedded.Options{
-		DataDir: b.folder, Now: b.clock.now, Secrets: noSecrets{}, OnTrouble: b.tap.trouble,
+		DataDir: b.folder, Now: b.clock.now, Secrets: noSecrets{}, Starlark: &b.code, OnTrouble: b.tap.trouble,
 		Configs:   &embedded.ConfigFiles{Forced: filepath.Join(b.folder, workspace.FileName)},
 		Keys:      map[string]auth.Principal{key: {Workspace: auth.DefaultWorkspace, Name: tester, Owner: true}},
 		WrapTable: func(table store.Table) store.Table { return tappedTable{table, b.tap} },

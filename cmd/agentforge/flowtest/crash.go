@@ -47,16 +47,11 @@ func changes(calm, crashed *outcome) []string {
 }
 
 // settlement answers for a write that a crash cut off: it happened, with its scripted result.
-// A person can give no failure, and a result of theirs does not move the script on to the
-// step's next reply. In those cases the write is said not to have happened.
+// A person can give no failure, so a write that is scripted to fail is said not to have happened.
 func (o *outcome) settlement(step runs.StepID, name string, attempt int) answer {
 	index := slices.IndexFunc(o.calls, func(c call) bool { return c.step == step && c.Name == name && c.Attempt == attempt })
 	if index >= 0 {
-		cut := o.calls[index]
-		again := slices.ContainsFunc(o.calls[index+1:], func(c call) bool {
-			return c.step.Scope == step.Scope && c.step.Node == step.Node && c.Target == cut.Target
-		})
-		if reply := cut.toolReply(); reply.Result != nil && !again {
+		if reply := o.calls[index].toolReply(); reply.Result != nil {
 			return answer{Action: "result", Input: reply.Result}
 		}
 	}

@@ -14,9 +14,6 @@ import (
 
 var errCrashed = errors.New("the process is dead")
 
-// callPrefix starts the keys of a run's journal.
-const callPrefix = "call#"
-
 // tap sees every write of a bench. It passes on the calls among them, and can make the store die.
 type tap struct {
 	clock *clock
@@ -74,7 +71,7 @@ func (t *tap) transact(ctx context.Context, table store.Table, writes []store.Wr
 	}
 	t.trial.writes++
 	for _, write := range writes {
-		if write.Delete || !strings.HasPrefix(write.Sort, callPrefix) {
+		if write.Delete || !runs.IsCall(write.Key) {
 			continue
 		}
 		call, err := store.Decode[runs.Call](write.Item)
