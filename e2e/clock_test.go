@@ -3,6 +3,8 @@
 package e2e
 
 import (
+	"encoding/json"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -46,6 +48,39 @@ func TestADeadlineSurvivesARestartAndWaitingIsNoWorkingTime(t *testing.T) {
 	require.Equal(t, http.StatusGone, expired.status)
 	require.Contains(t, string(expired.body), "Answered “approved” by agentforge:timeout")
 	require.NotContains(t, string(expired.body), "Refund")
+}
+
+func TestResumingSendsANewLinkOnceTheOldOneIsStale(t *testing.T) {
+	t.Parallel()
+	s, advance := newClockedStack(t)
+	address, posts := receiver(t, 0)
+	s.configure(fmt.Sprintf("notifications: {webhook: {url: %q, secret: shared, events: [waiting]}}", address))
+	nextLink := func() string {
+		var body struct {
+			URL string `json:"approval_url"`
+		}
+		require.NoError(t, json.Unmarshal([]byte(next(t, posts).body), &body))
+		return pathOfLink(body.URL)
+	}
+	r := s.run(draftAndReview("", ""), object{})
+	old := nextLink()
+	s.await(r, "notification_sent", "")
+	require.Len(t, s.resume(r, object{}).Notifications, 1)
+
+	advance(8 * 24 * time.Hour)
+	s.resume(r, object{})
+	require.Equal(t, []int{http.StatusGone, http.StatusOK}, []int{s.get(old).status, s.get(nextLink()).status})
+}
+
+func TestAnAnswerThatIsTooLateLeavesNoRunBehind(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.models.says("draft", drafted)
+	p.write("flow.yaml", named(draftAndReview("timeout_hours: 0.0015, on_timeout: auto_approve", "")))
+	r := p.run(3, "run", "flow.yaml")
+	<-time.After(time.Until(r.Waiting[0].Deadline)) // the binary has no clock but the machine's
+	require.Contains(t, p.exec(1, "respond", r.ID, "review", "--action", "rejected").stderr.String(), "agentforge:timeout")
+	require.Equal(t, "completed", p.runs()[0].Status)
 }
 
 func TestAnAnswerThatRacesTheTimeoutGivesOneOutcome(t *testing.T) {

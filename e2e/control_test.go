@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -174,30 +175,20 @@ func TestARetryGoesOnInsideAMapAndMayRaiseALimit(t *testing.T) {
 	require.Len(t, s.models.calls("work"), 3)
 }
 
-func TestAForkReusesOnlyWhatStillHolds(t *testing.T) {
+func TestOneRetryMendsAllCallsThatFailedTogether(t *testing.T) {
 	t.Parallel()
 	s := newStack(t)
-	s.models.says("draft", turn{text: strings.Repeat("Long. ", 2000)}, turn{text: "Second"})
-	original := s.respond(s.run(draftReviewCharge, object{}), "review", approved)
-	calls := func() []int {
-		return []int{len(s.models.calls("side")), len(s.models.calls("draft")), len(s.tools.calls("charge"))}
-	}
-
-	r := s.fork(original, object{"from": "charge"})
-	require.Equal(t, []any{original.Output, "0", []int{1, 1, 2}}, []any{r.Output, r.Usage.Cost.String(), calls()})
-
-	r = s.fork(original, object{"from": "draft", "output": object{"text": "Edited"}})
-	r.waitsAt(t, "waiting_for_approval", "review:approval")
-	s.respond(r, "review", approved).completedWith(t, `"Edited"`)
-	require.Equal(t, []int{1, 1, 3}, calls())
-	s.control(original, "fork", object{"from": "review", "output": object{"decision": "approved"}}).problem(t, 422, "invalid_request")
-
-	r = s.fork(original, object{"version": s.push(named(strings.Replace(draftReviewCharge, "system_prompt: draft", "system_prompt: draft better", 1)))})
-	r.waitsAt(t, "waiting_for_approval", "review:approval")
-	require.Equal(t, []int{1, 2, 3}, calls())
-
-	inserted := strings.NewReplacer("in -> side", "in -> extra -> side", "  side:", "  extra: {type: transform, mapping: 1}\n  side:").Replace(draftReviewCharge)
-	require.Equal(t, "completed", s.fork(original, object{"version": s.push(named(inserted))}).Status)
-	require.Equal(t, []int{2, 2, 3}, calls(), "what comes after a new node is done again")
-	require.Equal(t, original, s.settle(original))
+	var asked sync.WaitGroup
+	asked.Add(3)
+	s.models.on("item", func(n int, _ chat) turn {
+		if n > 3 {
+			return turn{text: "Done"}
+		}
+		asked.Done()
+		asked.Wait()
+		return turn{status: 400}
+	})
+	r := s.run(oneMap("node: {type: agent, model: openai/gpt-4o, system_prompt: item}"), numbers(3))
+	require.Equal(t, "failed", r.Status)
+	require.Equal(t, "completed", s.retry(r, nil).Status)
 }

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -241,6 +242,7 @@ type run struct {
 		Visit               int
 		WaitID              string `json:"wait_id"`
 		Show                json.RawMessage
+		Deadline            time.Time
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 
 	"agentforge/shared/fault"
+	"agentforge/shared/jsonvalue"
 	"agentforge/shared/links"
 	"agentforge/shared/mail"
 	"agentforge/shared/runs"
@@ -24,6 +25,7 @@ const (
 	sendTime, lease = 15 * time.Second, time.Minute
 	// With waits that grow fourfold up to an hour, these attempts cover about five hours.
 	maxAttempts = 12
+	maxProblem  = 1000
 )
 
 // Handler is the function.
@@ -78,8 +80,9 @@ func isPending(delivery runs.Delivery) bool { return delivery.Status == runs.Del
 // deliver records each send before the next, so a crash repeats at most one.
 func (h Handler) deliver(ctx context.Context, handle *runs.Handle, notice *runs.Notice) error {
 	post, err := h.prepare(ctx, handle, notice)
-	if err != nil {
-		return err
+	if notice.Problem = ""; err != nil {
+		notice.Problem = jsonvalue.Shorten(err.Error(), maxProblem)
+		return errors.Join(err, handle.ReportNotice(ctx, notice, nil, h.Env.Runs.Now().Add(lease)))
 	}
 	if notice.Deliveries == nil {
 		notice.Deliveries = post.route()

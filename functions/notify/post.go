@@ -89,7 +89,7 @@ func (p *post) expand(text string) string {
 func (p *post) message(ctx context.Context, to runs.Delivery) (notify.Message, error) {
 	m := notify.Message{
 		ID:    fmt.Sprintf("%s-%d-%.8s", p.run.ID, p.notice.Seq, jsonvalue.Hash([]string{to.Channel, to.Recipient})),
-		Event: p.notice.Event, Workspace: p.run.Workspace, Workflow: p.run.Workflow, Run: p.run.ID,
+		Event: p.notice.Event, Workspace: p.run.Workspace, Workflow: p.run.Workflow, Run: p.run.ID, Scripted: p.run.Scripted,
 		Status: string(cmp.Or(p.notice.Status, p.run.Status)), Text: p.notice.Text, Cost: p.run.Usage.Cost, At: p.notice.At, Escalated: p.notice.Escalated,
 	}
 	q := p.question

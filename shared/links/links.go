@@ -81,7 +81,7 @@ func (s *Signer) Open(ctx context.Context, token string) (link Link, err error) 
 		return Link{}, fault.New(fault.Permission, "invalid_link", "This link is not valid. Check that all of it was copied.")
 	}
 	if s.Now().Unix() >= link.Expires {
-		return link, fault.New(fault.Permission, "expired_link", "This link has expired. Ask for a new one.")
+		return link, fault.New(fault.Permission, "expired_link", "This link has expired. Whoever runs the workflow can send a new one, by resuming the run.")
 	}
 	return link, nil
 }

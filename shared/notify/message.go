@@ -35,6 +35,8 @@ type Message struct {
 	At, Deadline time.Time
 	// Escalated is set once those who were asked first have let their time pass.
 	Escalated bool
+	// Scripted is set if the run's models and tools are replaced by a script.
+	Scripted bool
 	// URL is the signed page, and may be empty. Token is what a Slack button sends back.
 	URL, Token string
 	Actions    []Action

@@ -36,6 +36,7 @@ type event struct {
 	Workflow    string          `json:"workflow"`
 	RunID       string          `json:"run_id"`
 	Status      string          `json:"status"`
+	Scripted    bool            `json:"scripted"`
 	Node        string          `json:"node"`
 	WaitID      string          `json:"wait_id"`
 	Reason      string          `json:"reason"`
@@ -71,7 +72,7 @@ func (w Webhook) Send(ctx context.Context, m Message) error {
 func eventOf(m Message) event {
 	e := event{
 		ID: m.ID, Event: m.Event, Timestamp: inUTC(m.At), Workspace: m.Workspace, Workflow: m.Workflow, RunID: m.Run,
-		Status: m.Status, Node: m.Node, WaitID: m.WaitID, Reason: m.Reason, Message: cut(m.Text, maxWebhookText),
+		Status: m.Status, Scripted: m.Scripted, Node: m.Node, WaitID: m.WaitID, Reason: m.Reason, Message: cut(m.Text, maxWebhookText),
 		Actions: []eventAction{}, Cost: m.Cost, Deadline: inUTC(m.Deadline), Escalated: m.Escalated, ApprovalURL: m.URL,
 	}
 	e.Truncated = e.Message != m.Text || len(m.Shown) > maxWebhookShown

@@ -29,6 +29,9 @@ func (m Message) title() string {
 	if m.Escalated {
 		title = "[Escalated] " + title
 	}
+	if m.Scripted {
+		title = "[Scripted] " + title
+	}
 	if subject := name(cmp.Or(m.Workflow, m.Workspace)); subject != "" {
 		title += ": " + subject
 	}

@@ -61,6 +61,8 @@ type Call struct {
 	// Stamp is the run's freshness when the call began. Cached is set if an earlier read answered it.
 	Stamp  string `json:"stamp,omitempty"`
 	Cached bool   `json:"cached,omitempty"`
+	// FirstRun, if set, is the run that first made the call, and whose idempotency key it keeps in a fork.
+	FirstRun string `json:"first_run,omitempty"`
 	// Reopened counts the retries of its step that gave the call another chance.
 	Reopened int `json:"reopened,omitempty"`
 	// Unmetered is set if the call may have cost money and we never learnt how much.

@@ -21,6 +21,7 @@ const (
 	ExecutionCancelled = "execution_cancelled"
 	ExecutionRetried   = "execution_retried"
 	WaitEscalated      = "wait_escalated"
+	WaitReminded       = "wait_reminded"
 	NotificationSent   = "notification_sent"
 	NotificationFailed = "notification_failed"
 	NodeStarted        = "node_started"

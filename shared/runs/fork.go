@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"agentforge/shared/fault"
 	"agentforge/shared/jsonvalue"
@@ -132,9 +133,25 @@ func (c *copying) values(ctx context.Context, values ...*store.Value) {
 	}
 }
 
+// isActedOn reports whether an agent's journal builds on the answer: the call that it approved, or a later turn.
+// Such an answer goes into a fork with that journal. Any other is asked for again.
+func (w *Wait) isActedOn(journal []*Call) bool {
+	if w.Decision == nil || (w.Reason != ReasonToolApproval && w.Reason != ReasonQuestion) {
+		return false
+	}
+	return slices.ContainsFunc(journal, func(call *Call) bool {
+		laterTurn := call.Kind == KindModel && call.Seq > w.Serial
+		return call.Step == w.StepID && (laterTurn || strings.HasPrefix(w.ID, WaitID(call.Step, call.Name+"-")))
+	})
+}
+
 // write copies the steps and their journals. What they cost stays with the run that paid.
 func (c *copying) write(ctx context.Context, reopened []*Step) error {
 	journal, err := c.from.calls(ctx, "")
+	if err != nil {
+		return err
+	}
+	waits, err := store.ReadAll[Wait](ctx, c.from.session, store.Query{Partition: c.from.key("").Partition, Prefix: waitPrefix})
 	if err != nil {
 		return err
 	}
@@ -154,9 +171,17 @@ func (c *copying) write(ctx context.Context, reopened []*Step) error {
 		}
 		put(stepPrefix+step.String(), step)
 	}
+	for _, wait := range waits {
+		if step := c.steps[wait.StepID]; step != nil && !step.Finished() && wait.isActedOn(journal) {
+			wait.Serial = -len(journal) - 1 // before the copied calls, for a fork of this fork
+			c.values(ctx, &wait.Show, &wait.Form, &wait.Decision.Input)
+			put(waitPrefix+wait.ID, wait)
+		}
+	}
 	for i, call := range journal {
 		if c.steps[call.Step] != nil {
 			call.Usage, call.Seq = Usage{}, i-len(journal) // before any of the new run's
+			call.FirstRun = cmp.Or(call.FirstRun, c.from.ID)
 			c.values(ctx, &call.Arguments, &call.Result)
 			put(callPrefix+call.String(), call)
 		}

@@ -32,6 +32,8 @@ type Notice struct {
 	At        time.Time          `json:"at"`
 	// Deliveries is nil until the workspace file has said where the notice goes.
 	Deliveries []Delivery `json:"deliveries"`
+	// Problem is why the last attempt could not even begin.
+	Problem string `json:"problem,omitempty"`
 }
 
 // The states of a delivery.
@@ -45,7 +47,7 @@ const (
 
 // Delivery is a notice on its way to one recipient.
 type Delivery struct {
-	Channel   string `json:"channel" enum:"email,slack,webhook"`
+	Channel   string `json:"channel,omitempty" enum:"email,slack,webhook" doc:"Left out while the workspace file or the secrets cannot be read."`
 	Recipient string `json:"recipient,omitempty"`
 	Status    string `json:"status" enum:"pending,sent,failed,dropped" doc:"One that is pending and has an error will be tried again."`
 	Attempts  int    `json:"attempts"`
@@ -82,6 +84,35 @@ func (c *Change) notice(notice Notice) {
 	notice.Seq, notice.At, c.Noticed = c.LastEvent, c.Now, true
 	c.Unsent = append(c.Unsent, Unsent{notice.Seq, c.Now})
 	c.tx.Put(c.noticeKey(notice.Seq), notice)
+}
+
+const (
+	// remindAfter keeps a reminder from following a notice too closely.
+	remindAfter = 24 * time.Hour
+	// maxReminders is what fits into one transaction.
+	maxReminders = store.MaxWrites / 4
+)
+
+// remind tells anew, with fresh links, of the open waits whose last notice is old or could not be sent.
+func (c *Change) remind(ctx context.Context) error {
+	if !c.Noticed || len(c.Waiting) == 0 {
+		return nil
+	}
+	notices, _, err := store.List[Notice](ctx, c.handle.service.Table, store.Query{Partition: c.key("").Partition, Prefix: noticePrefix})
+	seen, sent := map[string]bool{}, 0
+	for _, last := range slices.Backward(notices) {
+		if seen[last.Wait] || !c.IsOpen(last.Wait) || sent == maxReminders {
+			continue
+		}
+		seen[last.Wait] = true
+		failed := slices.ContainsFunc(last.Deliveries, func(d Delivery) bool { return d.Status == DeliveryFailed })
+		if failed || c.Now.Sub(last.At) >= remindAfter {
+			sent++
+			c.Emit(WaitReminded, StepID{}, Data{"wait_id": last.Wait})
+			c.notice(Notice{Event: NoticeWaiting, Wait: last.Wait, Serial: last.Serial, Audience: last.Audience, Escalated: last.Escalated})
+		}
+	}
+	return err
 }
 
 // TakeNotice returns a notice that is due, or nil. Nobody else takes it until the lease is over.
@@ -130,6 +161,9 @@ func (h *Handle) notifications(ctx context.Context, run *Run) (views []Notificat
 	}
 	notices, _, err := store.List[Notice](ctx, h.service.Table, store.Query{Partition: h.key("").Partition, Prefix: noticePrefix})
 	for _, notice := range notices {
+		if notice.Problem != "" {
+			views = append(views, NotificationView{notice.Event, notice.Wait, Delivery{Status: DeliveryPending, Error: notice.Problem}})
+		}
 		for _, delivery := range notice.Deliveries {
 			views = append(views, NotificationView{notice.Event, notice.Wait, delivery})
 		}

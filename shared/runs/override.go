@@ -35,7 +35,7 @@ func (s *Service) Resume(ctx context.Context, ref Ref, override Override) error 
 			c.Budget.Overrides++
 			c.touched = true
 		}
-		return nil
+		return c.remind(ctx)
 	})
 	if err != nil {
 		return err

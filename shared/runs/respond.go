@@ -174,6 +174,8 @@ func (h *Handle) accept(ctx context.Context, w *Wait, answer Answer) (string, er
 		return "", fault.New(fault.Validation, "invalid_action", "%s takes no action %q; use one of: %s", w.Node, answer.Decision.Action, strings.Join(values, ", "))
 	case action.RequiresInput && answer.Input == nil && strings.TrimSpace(answer.Decision.Comment) == "":
 		return "", fault.New(fault.Validation, "input_required", "the action %q needs a comment or an input", action.Value)
+	case w.Reason == ReasonToolApproval && answer.Input != nil:
+		return "", fault.New(fault.Validation, "invalid_input", "a call is approved as it stands, so this takes no input; reject it with a comment that says what to change")
 	case !action.TakesValue:
 		return action.Value, nil
 	}

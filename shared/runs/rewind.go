@@ -110,14 +110,16 @@ func (s *Step) reopen(journal []*Call) *Call {
 	s.Error, s.Escalated, s.Output, s.EndedAt, s.Token = nil, nil, store.Value{}, time.Time{}, ""
 	s.Reopened++
 	journal = slices.DeleteFunc(slices.Clone(journal), func(call *Call) bool { return call.Step != s.StepID })
-	if failure == nil || len(journal) == 0 {
+	if len(journal) == 0 {
 		return nil
 	}
 	last := journal[len(journal)-1]
-	switch tookEffect := last.Writes && failure.Code != "tool_failed"; {
+	// A step has no failure of its own if another failed first, though its last call may have failed too.
+	badResult := failure != nil && slices.Contains(unusable, failure.Code) && (!last.Writes || failure.Code == "tool_failed")
+	switch {
 	case last.State == CallFailed && last.Error.Code == string(ReasonOutcomeUnknown):
 		last.State, last.Error = CallUnknown, nil
-	case last.State == CallFailed, last.State == CallDone && slices.Contains(unusable, failure.Code) && !tookEffect:
+	case last.State == CallFailed, last.State == CallDone && badResult:
 		last.State, last.NotBefore = CallLost, time.Time{}
 	default:
 		return nil
@@ -194,6 +196,9 @@ func (h *Handle) voidEach(ctx context.Context, steps, survivors Steps, guard fun
 func editable(node *workflow.Node) error {
 	if node.Type.PassesThrough || node.Type == nodes.InputType {
 		return fault.New(fault.Validation, "invalid_request", "the output of the %s %s cannot be edited; fork from it without one", node.Type.Name, node.ID)
+	}
+	if node.HoldsApproval() {
+		return fault.New(fault.Validation, "invalid_request", "the output of %s cannot be edited, since that would skip the approval inside it", node.ID)
 	}
 	return nil
 }

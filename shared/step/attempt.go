@@ -23,6 +23,7 @@ func (s *Step) attempt(ctx context.Context, call Call, id runs.CallID, previous 
 	entry := &runs.Call{CallID: id, Kind: call.Kind, Target: call.Target, Access: call.Access, State: runs.CallIntended}
 	var floor int64
 	if previous != nil {
+		entry.FirstRun = previous.FirstRun
 		if err := s.pause(ctx, previous.NotBefore.Sub(s.now())); err != nil {
 			return err
 		}
@@ -52,7 +53,7 @@ func (s *Step) attempt(ctx context.Context, call Call, id runs.CallID, previous 
 	go s.watch(ctx, parent, s.run.Ref, call, abandon)
 	bounded, cancel := context.WithTimeout(parent, s.Settings.Timeout())
 	defer cancel()
-	outcome, err := call.Do(bounded, Attempt{IdempotencyKey: s.idempotencyKey(call), MaxTokens: entry.MaxTokens})
+	outcome, err := call.Do(bounded, Attempt{IdempotencyKey: s.idempotencyKey(entry), MaxTokens: entry.MaxTokens})
 	switch {
 	case err == nil:
 		entry.State, entry.Usage, entry.Unmetered = runs.CallDone, outcome.Usage, outcome.Unmetered

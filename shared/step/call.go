@@ -1,6 +1,7 @@
 package step
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -143,7 +144,7 @@ func (s *Step) askOutcome(ctx context.Context, call Call, entry *runs.Call) erro
 		Show: func(ctx context.Context) (any, error) {
 			var arguments any
 			err := s.handle.Decode(ctx, entry.Arguments, &arguments)
-			return map[string]any{"tool": call.Target, "arguments": arguments, "idempotency_key": s.idempotencyKey(call)}, err
+			return map[string]any{"tool": call.Target, "arguments": arguments, "idempotency_key": s.idempotencyKey(entry)}, err
 		},
 	})
 	if err != nil {
@@ -166,6 +167,6 @@ func (s *Step) askOutcome(ctx context.Context, call Call, entry *runs.Call) erro
 	})
 }
 
-func (s *Step) idempotencyKey(call Call) string {
-	return fmt.Sprintf("%s.%s.%s", s.run.ID, s.ID, call.Name)
+func (s *Step) idempotencyKey(entry *runs.Call) string {
+	return fmt.Sprintf("%s.%s.%s", cmp.Or(entry.FirstRun, s.run.ID), s.ID, entry.Name)
 }

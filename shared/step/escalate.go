@@ -115,6 +115,8 @@ func (s *Step) escalation(failure *fault.Error, output any) Question {
 		},
 	}
 	switch {
+	case s.Node.HoldsApproval():
+		// An output given here would stand in for that approval.
 	case !s.Node.Type.PassesThrough:
 		question.Actions = append(question.Actions, runs.Action{Value: actionResult, Label: "Go on with this output", RequiresInput: true, TakesValue: true})
 		if question.Form = (&runs.Form{}); nodes.Promised(s.Node.Spec).Schema != nil {

@@ -107,7 +107,8 @@ const maxMessage = 8000
 
 // awaitStep holds a node back in a run that goes step by step.
 func (s *Step) awaitStep(ctx context.Context) error {
-	if !s.run.Stepping || s.Node.Type == nodes.InputType || !s.record.StartedAt.IsZero() {
+	// A step that a fork took over half done started before this run.
+	if !s.run.Stepping || s.Node.Type == nodes.InputType || s.record.StartedAt.After(s.run.CreatedAt) {
 		return nil
 	}
 	s.heldBack = true

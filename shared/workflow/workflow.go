@@ -98,6 +98,14 @@ func (w *Workflow) Each(visit func(*Node)) {
 	}
 }
 
+// HoldsApproval reports whether an approval is among the nodes that this one runs.
+func (n *Node) HoldsApproval() (holds bool) {
+	if n.Body != nil {
+		n.Body.Each(func(inner *Node) { holds = holds || inner.Type == nodes.ApprovalType })
+	}
+	return holds
+}
+
 // Calls says what the node calls.
 func (n *Node) Calls() nodes.Calls {
 	if caller, may := n.Spec.(nodes.Caller); may {

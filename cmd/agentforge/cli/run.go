@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -138,8 +139,20 @@ func (a *app) prod(ctx context.Context, api *client.Client, id string, act func(
 		return err
 	}
 	run, err := act()
-	if err != nil {
-		return err
+	if err == nil {
+		return a.follow(ctx, api, run, before.LastEvent)
 	}
-	return a.follow(ctx, api, run, before.LastEvent)
+	// An answer that is too late has the deadline decide, and the run goes on by that.
+	timed := slices.ContainsFunc(before.Waiting, func(w runs.WaitView) bool { return !w.Deadline.IsZero() })
+	if problem, refused := errors.AsType[*wire.Problem](err); refused && problem.Code == "already_decided" && timed {
+		now, followErr := api.Run(ctx, id, 0)
+		if followErr == nil {
+			now, _, followErr = settle(ctx, api, now, before.LastEvent, a.showProgress)
+		}
+		if followErr != nil {
+			return errors.Join(err, followErr)
+		}
+		a.note("Run %s: %s", id, statusOf(now.Summary))
+	}
+	return err
 }

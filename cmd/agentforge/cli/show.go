@@ -38,7 +38,7 @@ func (a *app) showRun(run *runs.View) error {
 	a.showWaits(run)
 	for _, sent := range run.Notifications {
 		if sent.Error != "" {
-			a.print("\nNot sent by %s: %s", joined(sent.Channel, sent.Recipient, sent.Status), oneLine(sent.Error))
+			a.print("\nNot sent (%s): %s", joined(sent.Channel, sent.Recipient, sent.Status), oneLine(sent.Error))
 		}
 	}
 	if run.Status == runs.Failed {
