@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	goruntime "runtime"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -39,6 +40,7 @@ const nestedGraphs = 2
 var cloud struct {
 	infra.Stack
 	root, endpoint string
+	dynamoDB       func() (string, error)
 	zips           map[string][]byte
 	outputs        map[string]string
 	services       *platform.Stack
@@ -57,9 +59,14 @@ func startRuntime() (stop func(passed bool) error, err error) {
 	port := listener.Addr().(*net.TCPAddr).Port
 	cloud.root, cloud.endpoint = root, localstack.Endpoint(port)
 	cloud.Stack = infra.Stack{Config: localstack.Config(cloud.endpoint), Name: "e2e"}
-	if cloud.zips, err = infra.Package(ctx, root, goruntime.GOOS); err != nil {
-		return nil, err
-	}
+	cloud.dynamoDB = sync.OnceValues(func() (string, error) { return localstack.DynamoDB(dir) })
+	// The functions are linked while LocalStack starts.
+	packaged := make(chan error, 1)
+	go func() {
+		var err error
+		cloud.zips, err = infra.Package(ctx, root, goruntime.GOOS)
+		packaged <- err
+	}()
 	command, err := localstack.HostMode(ctx, root, dir, port)
 	if err = errors.Join(err, listener.Close()); err != nil {
 		return nil, err
@@ -79,7 +86,10 @@ func startRuntime() (stop func(passed bool) error, err error) {
 		return os.RemoveAll(dir)
 	}
 	cloud.spy = newSpy()
-	if err := deploy(ctx); err != nil {
+	if err = <-packaged; err == nil {
+		err = deploy(ctx)
+	}
+	if err != nil {
 		return nil, errors.Join(err, stop(false))
 	}
 	return stop, nil
@@ -93,6 +103,9 @@ func deploy(ctx context.Context) (err error) {
 		return err
 	}
 	if cloud.services, err = cloud.Connect(ctx); err != nil {
+		return err
+	}
+	if _, err = cloud.dynamoDB(); err != nil {
 		return err
 	}
 	return cloud.spy.attach(ctx)

@@ -38,11 +38,23 @@ type spy struct {
 	hooks map[string]func(awsCall, http.ResponseWriter) (answered bool)
 }
 
+var keptAlive = &http.Transport{MaxIdleConnsPerHost: 100, IdleConnTimeout: 30 * time.Second}
+
+// forwardTo passes requests on to a LocalStack, and those for DynamoDB straight to its engine.
 func forwardTo(endpoint string) *httputil.ReverseProxy {
-	address, _ := url.Parse(endpoint)
-	proxy := httputil.NewSingleHostReverseProxy(address)
-	proxy.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
-	return proxy
+	return &httputil.ReverseProxy{
+		Transport: keptAlive,
+		Rewrite: func(r *httputil.ProxyRequest) {
+			target := endpoint
+			if strings.HasPrefix(r.In.Header.Get("X-Amz-Target"), "DynamoDB_") {
+				target, _ = cloud.dynamoDB() // deploy has checked it
+			}
+			address, _ := url.Parse(target)
+			r.SetURL(address)
+			r.Out.Host = r.In.Host
+		},
+		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) },
+	}
 }
 
 func readCall(r *http.Request) (awsCall, []byte) {
@@ -99,14 +111,18 @@ func (s *spy) hook(t interface{ Cleanup(func()) }, text string, hook func(awsCal
 	})
 }
 
-// attach points each function's SDK at its own port of the spy.
+// attach points each function's SDK at its own port of the spy, and leaves its other variables as they are.
 func (s *spy) attach(ctx context.Context) error {
 	client := lambda.NewFromConfig(cloud.Config)
-	settings, err := cloud.Settings(ctx)
-	if err != nil {
-		return err
-	}
 	for function, endpoint := range s.endpoints {
+		current, err := client.GetFunctionConfiguration(ctx, &lambda.GetFunctionConfigurationInput{FunctionName: cloud.Function(function)})
+		if err != nil {
+			return err
+		}
+		settings := map[string]string{}
+		if current.Environment != nil {
+			maps.Copy(settings, current.Environment.Variables)
+		}
 		settings["AWS_ENDPOINT_URL"] = endpoint
 		update := &lambda.UpdateFunctionConfigurationInput{FunctionName: cloud.Function(function), Environment: &types.Environment{Variables: settings}}
 		if _, err := client.UpdateFunctionConfiguration(ctx, update); err != nil {

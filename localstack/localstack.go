@@ -52,12 +52,21 @@ func HostMode(ctx context.Context, root, dir string, port int) (*exec.Cmd, error
 		"GATEWAY_LISTEN=" + address, "LOCALSTACK_HOST=" + address, "SQS_ENDPOINT_STRATEGY=path",
 		// Our plugins.
 		"GATEWAY_SERVER=bound", "LAMBDA_RUNTIME_EXECUTOR=process", "PROVIDER_OVERRIDE_DYNAMODB=ministack",
+		// No line in the log for each request, and no metrics of queues.
+		"LOG_LEVEL_OVERRIDES=localstack.request=WARNING,localstack.request.aws=WARNING,localstack.request.http=WARNING", "SQS_DISABLE_CLOUDWATCH_METRICS=1",
 		// No telemetry, no downloads, no DNS server, no Docker, no real AWS.
 		"DISABLE_EVENTS=1", "API_ENDPOINT=disabled", "SKIP_SSL_CERT_DOWNLOAD=1", "DNS_ADDRESS=0",
 		"OVERRIDE_IN_DOCKER=0", "DOCKER_HOST=unix://" + filepath.Join(dir, "no-docker.sock"),
 		"AWS_EC2_METADATA_DISABLED=true", "AWS_ACCESS_KEY_ID=test", "AWS_SECRET_ACCESS_KEY=test",
 	}
 	return command, nil
+}
+
+// DynamoDB is the address of the engine behind the DynamoDB of a LocalStack in host mode that keeps its files in dir.
+// It holds the same tables, and answers much sooner. It exists once LocalStack has served a request for DynamoDB.
+func DynamoDB(dir string) (string, error) {
+	address, err := os.ReadFile(filepath.Join(dir, "dynamodb.url"))
+	return string(address), err
 }
 
 // Healthy reports whether a LocalStack answers at the endpoint.
