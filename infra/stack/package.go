@@ -11,6 +11,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Functions lists the functions of the checkout at root.
@@ -24,22 +27,43 @@ func Functions(root string) []string {
 
 // Package builds each function's zip for this machine's processor and the given system.
 func Package(ctx context.Context, root, goos string) (map[string][]byte, error) {
+	run := func(ctx context.Context, verb string, args ...string) error {
+		command := exec.CommandContext(ctx, "go", append([]string{verb, "-tags", "lambda.norpc"}, args...)...)
+		// With less collecting of garbage, the compiler is done sooner.
+		command.Dir, command.Env = root, append(os.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+runtime.GOARCH, "GOGC=400")
+		if output, err := command.CombinedOutput(); err != nil {
+			return fmt.Errorf("building %s: %w\n%s", args[len(args)-1], err, output)
+		}
+		return nil
+	}
+	// Compile everything first, or the builds below would each compile what they share.
+	if err := run(ctx, "list", "-export", "-f", `{{""}}`, "./functions/..."); err != nil {
+		return nil, err
+	}
+	var mutex sync.Mutex
 	zips := map[string][]byte{}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // a link can take more than a gigabyte
 	for _, name := range Functions(root) {
-		// A lasting path lets go build skip what has not changed.
-		binary := filepath.Join(root, "bin", "functions", name)
-		build := exec.CommandContext(ctx, "go", "build", "-tags", "lambda.norpc", "-ldflags", "-s -w", "-o", binary, "./functions/"+name+"/lambda")
-		build.Dir, build.Env = root, append(os.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+runtime.GOARCH)
-		if output, err := build.CombinedOutput(); err != nil {
-			return nil, fmt.Errorf("building %s: %w\n%s", name, err, output)
-		}
-		code, err := os.ReadFile(binary)
-		if err == nil {
-			zips[name], err = zipBootstrap(code)
-		}
-		if err != nil {
-			return nil, err
-		}
+		group.Go(func() error {
+			// A lasting path lets go build skip what has not changed.
+			binary := filepath.Join(root, "bin", "functions", name)
+			if err := run(ctx, "build", "-ldflags", "-s -w", "-o", binary, "./functions/"+name+"/lambda"); err != nil {
+				return err
+			}
+			code, err := os.ReadFile(binary)
+			if err != nil {
+				return err
+			}
+			archive, err := zipBootstrap(code)
+			mutex.Lock()
+			defer mutex.Unlock()
+			zips[name] = archive
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
 	}
 	return zips, nil
 }
