@@ -5,6 +5,8 @@ import functools
 import gc
 from typing import Any
 
+from botocore.waiter import Waiter
+
 from .jsonpath import cache_parsing
 
 
@@ -59,6 +61,14 @@ def _poll_resources_sooner() -> None:
     ResourceProviderExecutor.deploy_loop = functools.partialmethod(
         ResourceProviderExecutor.deploy_loop, sleep_time=0.1
     )
+    wait = Waiter.wait
+
+    def wait_briefly(self: Waiter, **kwargs: Any) -> None:
+        if self.name == "FunctionUpdatedV2":
+            kwargs.setdefault("WaiterConfig", {"Delay": 0.1, "MaxAttempts": 3000})
+        wait(self, **kwargs)
+
+    Waiter.wait = wait_briefly
 
 
 def apply() -> None:
