@@ -1,6 +1,5 @@
 version: "2"
-run:
-  build-tags: [node]
+# make lint gives the build tags in GOFLAGS. Here they would be a part of the key of the cache, which its two runs share.
 linters:
   default: standard
   enable: [bodyclose, depguard, errorlint, misspell, nilerr, noctx, nolintlint, unconvert, unparam]

@@ -7,17 +7,31 @@ LOCALSTACK_PORT ?= 4566
 # Set DOCKER=no for host mode on a machine that has Docker.
 DOCKER ?= $(shell docker info >/dev/null 2>&1 && echo yes || echo no)
 
-GOLANGCI_LINT_VERSION := v2.14.0
-GOLANGCI_LINT := bin/tools/$(GOLANGCI_LINT_VERSION)/golangci-lint
+# Choose a version that conda-forge has.
+GOLANGCI_LINT_VERSION := 2.12.2
+GOLANGCI_LINT := bin/tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
 NODE_TOOLS := e2e/node_modules/.package-lock.json
 LOCALSTACK := bin/tools/localstack/installed
 PYTHON_TOOLS := bin/tools/python-tools/installed
 TOOL := bin/tools/python-tools/bin
 EXAMPLE := examples/support-reply
+PYTHON_EXAMPLES := ../examples/python-check/handler.py ../examples/refinement/style.py
 STACKCTL = go run ./infra/stackctl --stack $(STACK)
 LOCAL = $(STACKCTL) --port $(LOCALSTACK_PORT) --docker=$(if $(filter yes,$(DOCKER)),true,false)
 
-.PHONY: help build run test test-fast test-localstack test-model lint bench golden localstack localstack-down invoke sam-build deploy undeploy clean
+# Checks and local stacks share one set of compiler flags, and so one cache. The large generated SDKs are not optimised,
+# and neither they nor SQLite are watched for races. What is shipped or measured (build, sam-build, bench) has none of this.
+SDKS := github.com/aws/aws-sdk-go-v2/service github.com/anthropics github.com/openai google.golang.org/genai
+OWN_GOFLAGS := $(shell go env GOFLAGS)
+quick = $(OWN_GOFLAGS) -gcflags=all=-dwarf=false '-gcflags=modernc.org/sqlite/lib=-dwarf=false $(1)' \
+	$(foreach sdk,$(SDKS),'-gcflags=$(sdk)/...=-N -l -dwarf=false $(1)')
+prepare-go lint-go test-fast test-localstack test-model golden localstack localstack-down invoke: export GOFLAGS = $(call quick)
+RACE = CGO_ENABLED=1 GOFLAGS="$(call quick,-race=false) -race"
+# Go's tools spend a fifth of their time collecting garbage. Tests do not get this setting.
+ROOMY := GOGC=400 GOMEMLIMIT=4GiB
+COMPILE := $(ROOMY) go list -export -deps -test -f '{{""}}'
+
+.PHONY: help build run prepare prepare-go prepare-python prepare-race lint-go lint-python test test-fast test-localstack test-model lint bench golden localstack localstack-down invoke sam-build deploy undeploy clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 18
@@ -31,27 +45,48 @@ run: build ## Run the example: with your model if OPENAI_API_KEY or OPENAI_BASE_
 	@bin/agentforge run $(EXAMPLE)/workflow.yaml --input @$(EXAMPLE)/input.json \
 		$(if $(OPENAI_API_KEY)$(OPENAI_BASE_URL),,--script $(EXAMPLE)/script.yaml) || [ $$? -eq 3 ]
 
-test: $(NODE_TOOLS) ## Run every test, on the embedded runtime and on LocalStack
-	CGO_ENABLED=1 go test -race -timeout 20m -tags node ./...
-	@$(MAKE) --no-print-directory test-localstack
+prepare: ## Install and compile, side by side, what lint and test would otherwise do in turn
+	@$(MAKE) --no-print-directory --jobs 4 prepare-go prepare-python $(NODE_TOOLS)
+
+prepare-go:
+	$(COMPILE) -tags node ./...
+
+# In turn: the first may have to install Python for both.
+prepare-python:
+	@$(MAKE) --no-print-directory --jobs 1 $(GOLANGCI_LINT) $(PYTHON_TOOLS) $(LOCALSTACK)
+
+prepare-race:
+	$(RACE) nice -n 19 env $(COMPILE) -tags node ./...
+
+# The race build takes the time that LocalStack leaves idle. go test need not vet, since lint does.
+test: $(NODE_TOOLS) ## Run every test, on LocalStack and on the embedded runtime
+	@$(MAKE) --no-print-directory --jobs 2 test-localstack prepare-race
+	$(RACE) go test -vet=off -timeout 20m -tags node ./...
 
 test-fast: ## Run the tests that need only Go
-	go test ./...
+	go test -vet=off ./...
 
 test-localstack: $(LOCALSTACK) $(NODE_TOOLS) ## Run the end-to-end suite on a LocalStack of its own
-	go test -count=1 -timeout 30m -tags localstack,node ./e2e
+	go test -vet=off -count=1 -parallel 6 -timeout 20m -tags localstack,node ./e2e
 
 test-model: ## Run an agent against a small real model, which it downloads; needs micromamba
 	infra/small-model.sh bin/tools/small-model
 	go test -count=1 -tags model -run RealModel -v ./e2e
 
 lint: $(GOLANGCI_LINT) $(PYTHON_TOOLS) ## Check the Go, the Python and the template
-	go vet -tags node ./...
-	go vet -tags localstack,node ./e2e
-	$(GOLANGCI_LINT) run
-	$(GOLANGCI_LINT) run --build-tags localstack --disable unused ./e2e
+	@$(MAKE) --no-print-directory --jobs 2 lint-go lint-python
+
+# go vet with other tags would analyse every dependency again. golangci-lint's govet sees the tests that these leave out.
+lint-go: $(GOLANGCI_LINT)
+	$(ROOMY) go vet -tags localstack,node ./...
+	GOFLAGS="$$GOFLAGS -tags=node" $(ROOMY) $(GOLANGCI_LINT) run
+	GOFLAGS="$$GOFLAGS -tags=localstack,node" $(ROOMY) $(GOLANGCI_LINT) run --disable unused ./e2e
 	go mod tidy -diff
-	cd localstack && ../$(TOOL)/ruff check --no-cache && ../$(TOOL)/ruff format --no-cache --check && ../$(TOOL)/mypy --cache-dir /dev/null localstack_hostmode
+
+lint-python: $(PYTHON_TOOLS)
+	cd localstack && ../$(TOOL)/ruff check --no-cache --config pyproject.toml . $(PYTHON_EXAMPLES)
+	cd localstack && ../$(TOOL)/ruff format --no-cache --config pyproject.toml --check . $(PYTHON_EXAMPLES)
+	cd localstack && ../$(TOOL)/mypy --cache-dir /dev/null localstack_hostmode $(PYTHON_EXAMPLES)
 	$(TOOL)/cfn-lint template.yaml
 	AWS_EC2_METADATA_DISABLED=true $(TOOL)/sam validate --lint --region us-east-1
 
@@ -86,7 +121,7 @@ clean: localstack-down ## Remove what was built or installed
 	rm -rf bin .aws-sam e2e/node_modules
 
 $(GOLANGCI_LINT):
-	GOBIN=$(abspath $(dir $@)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+	infra/golangci-lint.sh $(@:/bin/golangci-lint=) $(GOLANGCI_LINT_VERSION)
 
 $(NODE_TOOLS): e2e/package.json e2e/package-lock.json
 	cd e2e && npm ci --ignore-scripts --no-audit --no-fund
