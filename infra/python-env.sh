@@ -22,5 +22,7 @@ else
   exit 1
 fi
 
-"$python" -m venv --clear "$folder"
+# Not venv --clear, which follows a link and would empty another checkout's environment.
+rm -rf "$folder"
+"$python" -m venv "$folder"
 "$folder/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile --no-deps --requirement "$lock"
