@@ -68,7 +68,7 @@ def _poll_resources_sooner() -> None:
             kwargs.setdefault("WaiterConfig", {"Delay": 0.1, "MaxAttempts": 3000})
         wait(self, **kwargs)
 
-    Waiter.wait = wait_briefly
+    Waiter.wait = wait_briefly  # type: ignore[method-assign]
 
 
 def apply() -> None:
