@@ -19,14 +19,13 @@ PYTHON_EXAMPLES := ../examples/python-check/handler.py ../examples/refinement/st
 STACKCTL = go run ./infra/stackctl --stack $(STACK)
 LOCAL = $(STACKCTL) --port $(LOCALSTACK_PORT) --docker=$(if $(filter yes,$(DOCKER)),true,false)
 
-# Checks and local stacks share one set of compiler flags, and so one cache. The large generated SDKs are not optimised,
-# and neither they nor SQLite are watched for races. What is shipped or measured (build, sam-build, bench) has none of this.
+# Checks and local stacks share one set of compiler flags, and so one cache. The large generated SDKs are not optimised.
+# What is shipped or measured (build, sam-build, bench) has none of this. Do not add -race=false for a dependency:
+# the detector then reports races in code that has none.
 SDKS := github.com/aws/aws-sdk-go-v2/service github.com/anthropics github.com/openai google.golang.org/genai
-OWN_GOFLAGS := $(shell go env GOFLAGS)
-quick = $(OWN_GOFLAGS) -gcflags=all=-dwarf=false '-gcflags=modernc.org/sqlite/lib=-dwarf=false $(1)' \
-	$(foreach sdk,$(SDKS),'-gcflags=$(sdk)/...=-N -l -dwarf=false $(1)')
-prepare-go lint-go test-fast test-localstack test-model golden localstack localstack-down invoke: export GOFLAGS = $(call quick)
-RACE = CGO_ENABLED=1 GOFLAGS="$(call quick,-race=false) -race"
+QUICK := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false $(foreach sdk,$(SDKS),'-gcflags=$(sdk)/...=-N -l -dwarf=false')
+prepare-go lint-go test-fast test-localstack test-model golden localstack localstack-down invoke: export GOFLAGS = $(QUICK)
+RACE := CGO_ENABLED=1 GOFLAGS="$(QUICK) -race"
 # Go's tools spend a fifth of their time collecting garbage. Tests do not get this setting.
 ROOMY := GOGC=400 GOMEMLIMIT=4GiB
 COMPILE := $(ROOMY) go list -export -deps -test -f '{{""}}'
