@@ -25,7 +25,7 @@ LOCAL = $(STACKCTL) --port $(LOCALSTACK_PORT) --docker=$(if $(filter yes,$(DOCKE
 SDKS := github.com/aws/aws-sdk-go-v2/service github.com/anthropics github.com/openai google.golang.org/genai
 QUICK := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false $(foreach sdk,$(SDKS),'-gcflags=$(sdk)/...=-N -l -dwarf=false')
 prepare-go lint-go test-fast test-localstack test-model golden localstack localstack-down invoke: export GOFLAGS = $(QUICK)
-RACE := CGO_ENABLED=1 GOFLAGS="$(QUICK) -race"
+RACE := CGO_ENABLED=1 GOFLAGS="$(QUICK)"
 # Go's tools spend a fifth of their time collecting garbage. Tests do not get this setting.
 ROOMY := GOGC=400 GOMEMLIMIT=4GiB
 COMPILE := $(ROOMY) go list -export -deps -test -f '{{""}}'
@@ -55,12 +55,12 @@ prepare-python:
 	@$(MAKE) --no-print-directory --jobs 1 $(GOLANGCI_LINT) $(PYTHON_TOOLS) $(LOCALSTACK)
 
 prepare-race:
-	$(RACE) nice -n 19 env $(COMPILE) -tags node ./...
+	$(RACE) nice -n 19 env $(COMPILE) -race -tags node ./...
 
 # The race build takes the time that LocalStack leaves idle. go test need not vet, since lint does.
 test: $(NODE_TOOLS) ## Run every test, on LocalStack and on the embedded runtime
 	@$(MAKE) --no-print-directory --jobs 2 test-localstack prepare-race
-	$(RACE) go test -vet=off -timeout 20m -tags node ./...
+	$(RACE) go test -race -vet=off -timeout 20m -tags node ./...
 
 test-fast: ## Run the tests that need only Go
 	go test -vet=off ./...
