@@ -13,6 +13,7 @@ GOLANGCI_LINT := bin/tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-l
 NODE_TOOLS := e2e/node_modules/.package-lock.json
 LOCALSTACK := bin/tools/localstack/installed
 PYTHON_TOOLS := bin/tools/python-tools/installed
+MAILPIT := bin/tools/mailpit/mailpit
 TOOL := bin/tools/python-tools/bin
 EXAMPLE := examples/support-reply
 PYTHON_EXAMPLES := ../examples/python-check/handler.py ../examples/refinement/style.py
@@ -52,13 +53,13 @@ prepare-go:
 
 # In turn: the first may have to install Python for both.
 prepare-python:
-	@$(MAKE) --no-print-directory --jobs 1 $(GOLANGCI_LINT) $(PYTHON_TOOLS) $(LOCALSTACK)
+	@$(MAKE) --no-print-directory --jobs 1 $(GOLANGCI_LINT) $(MAILPIT) $(PYTHON_TOOLS) $(LOCALSTACK)
 
 prepare-race:
 	$(RACE) nice -n 19 env $(COMPILE) -race -tags node ./...
 
 # The race build takes the time that LocalStack leaves idle. go test need not vet, since lint does.
-test: $(NODE_TOOLS) ## Run every test, on LocalStack and on the embedded runtime
+test: $(NODE_TOOLS) $(MAILPIT) ## Run every test, on LocalStack and on the embedded runtime
 	@$(MAKE) --no-print-directory --jobs 2 test-localstack prepare-race
 	$(RACE) go test -race -vet=off -timeout 20m -tags node ./...
 
@@ -78,7 +79,7 @@ lint: $(GOLANGCI_LINT) $(PYTHON_TOOLS) ## Check the Go, the Python and the templ
 # go vet with other tags would analyse every dependency again. golangci-lint's govet sees the tests that these leave out.
 lint-go: $(GOLANGCI_LINT)
 	$(ROOMY) go vet -tags localstack,node ./...
-	GOFLAGS="$$GOFLAGS -tags=node" $(ROOMY) $(GOLANGCI_LINT) run
+	GOFLAGS="$$GOFLAGS -tags=node,model" $(ROOMY) $(GOLANGCI_LINT) run
 	GOFLAGS="$$GOFLAGS -tags=localstack,node" $(ROOMY) $(GOLANGCI_LINT) run --disable unused ./e2e
 	go mod tidy -diff
 
@@ -121,6 +122,9 @@ clean: localstack-down ## Remove what was built or installed
 
 $(GOLANGCI_LINT):
 	infra/golangci-lint.sh $(@:/bin/golangci-lint=) $(GOLANGCI_LINT_VERSION)
+
+$(MAILPIT):
+	infra/mailpit.sh $(@D)
 
 $(NODE_TOOLS): e2e/package.json e2e/package-lock.json
 	cd e2e && npm ci --ignore-scripts --no-audit --no-fund

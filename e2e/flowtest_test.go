@@ -186,12 +186,12 @@ nodes:
   ask: {type: agent, model: openai/gpt-4o, system_prompt: ask, tools: [shop.*]}
   review: {type: approval}
   redo: {type: retry, max_retries: 1}
-  out: {type: output, mapping: ["{{input}}", "{{upstream.each.output}}", "{{upstream.looks.output}}", "{{upstream.review.output}}"]}
+  out: {type: output, mapping: ["{{input}}", "{{upstream.each.output}}", "{{upstream.looks.output}}", "{{upstream.review.output}}", "{{context.user}}"]}
 edges: [in -> each -> looks -> ask -> review -> out, review.rejected -> redo -> ask, redo.exhausted -> out]`))
 	p.models.says("each", turn{text: "null"}, turn{text: "a: \"b\"\n\t# c \\ \u0085\u202e\x1b 😀 " + strings.Repeat("long ", 40)})
 	p.models.on("ask", askTwice)
 	p.tools.says("look", mcp.NewToolResultText("plain words"), mcp.NewToolResultStructured(object{"n": 9007199254740993}, "big"))
-	id := p.run(3, "run", "flow.yaml", "--input", `{"names": ["true", "1e3"], "<<": {"": [], "a b": null, "inf": 1e30}}`).ID
+	id := p.run(3, "run", "flow.yaml", "--context", `{"user": "u7"}`, "--input", `{"names": ["true", "1e3"], "<<": {"": [], "a b": null, "inf": 1e30}}`).ID
 	p.run(3, "respond", id, "review", "--action", "rejected", "--comment", "Again, please")
 	p.run(0, "respond", id, "review", "--action", "approved", "--actor", "Zoë", "--input", `{"note": 1}`)
 

@@ -8,12 +8,14 @@ import (
 	"time"
 
 	"agentforge/shared/fault"
+	"agentforge/shared/nodes"
 )
 
 // StepDetail is a step with the calls that it made.
 type StepDetail struct {
 	StepView
-	Calls []CallView `json:"calls"`
+	Calls   []CallView      `json:"calls"`
+	Context json.RawMessage `json:"context,omitempty" doc:"On the run's input step: the context that the run was started with."`
 }
 
 // CallView is one attempt at a call.
@@ -58,6 +60,13 @@ func (s *Service) ViewStep(ctx context.Context, ref Ref, id StepID) (*StepDetail
 		}
 	}
 	detail := &StepDetail{StepView: v.visit(ctx, visit{StepID: id, Node: program.Node(id.Node), Step: step}, aborted || run.Status.Ended())}
+	if id.Scope == "" && detail.Type == nodes.InputType.Name {
+		request, err := h.Request(ctx)
+		if err != nil {
+			return nil, err
+		}
+		detail.Context = v.show(ctx, request.Context)
+	}
 	calls, err := h.calls(ctx, id.Prefix())
 	calls = slices.DeleteFunc(calls, func(call *Call) bool { return call.Step != id })
 	detail.Calls = make([]CallView, len(calls))

@@ -155,6 +155,10 @@ func (s *Step) locate(request task.Request) error {
 		return fmt.Errorf("%s has no step %s", s.Version.Name, s.ID)
 	}
 	s.frames, s.Node = frames, program.Node(request.Node)
+	// Should a machine ever go wrong, the run must fail rather than complete without a step.
+	if flow := s.Node.Flow; len(flow.In) > 0 && len(s.slots.Incoming(program.Graph, flow)) == 0 {
+		return fmt.Errorf("no edge has led to the step %s", s.ID)
+	}
 	s.Settings = s.Node.Settings(s.Version.Version.Defaults)
 	return nil
 }

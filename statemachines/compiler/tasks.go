@@ -52,10 +52,9 @@ func (e *emitter) nodeStates(node *workflow.Node, slot string) (run, wait *asl.S
 	run.ResultSelector = map[string]any{"port.$": "$.Payload.port", "visit.$": "$.Payload.visit", "tick.$": "$.Payload.tick"}
 	run.ResultPath = resultPath(slot)
 	run.Retry = []asl.Retrier{{ErrorEquals: []string{task.Wait, task.Yield, task.Abort, task.Halt}}, retryBusy, retryPlatform}
-	run.Catch = []asl.Catcher{
-		{ErrorEquals: []string{task.Wait}, ResultPath: asl.Discard, Next: wait.Name},
-		{ErrorEquals: []string{task.Yield}, ResultPath: asl.Discard, Next: name},
-	}
+	// A step that has yielded is woken as soon as it is parked. Its Catch could lead straight back, but
+	// LocalStack takes a Catch that names its own state for a success, and goes on to the next node.
+	run.Catch = []asl.Catcher{{ErrorEquals: []string{task.Wait, task.Yield}, ResultPath: asl.Discard, Next: wait.Name}}
 	return run, wait
 }
 

@@ -20,8 +20,9 @@ const runID = "RUN_ID"
 type outcome struct {
 	*runs.View
 	// steps are those that began, each before the steps inside it.
-	steps []runs.StepView
-	calls []call
+	steps   []runs.StepView
+	calls   []call
+	context map[string]any
 }
 
 // call is an attempt at a call.
@@ -53,6 +54,9 @@ func (o *outcome) readDetails(ctx context.Context, api *client.Client) error {
 			return err
 		}
 		o.steps[i].Output = detail.Output
+		if given, _ := jsonvalue.Decode(detail.Context); given != nil { // only the input step has one
+			o.context, _ = given.(map[string]any)
+		}
 		for _, made := range detail.Calls {
 			o.calls = append(o.calls, call{made, step.StepID})
 		}

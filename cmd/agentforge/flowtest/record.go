@@ -20,12 +20,13 @@ type Recording struct {
 	Gaps []string
 
 	written struct {
-		Input  json.RawMessage     `json:"input,omitempty"`
-		Scope  map[string]string   `json:"scope,omitempty"`
-		Models map[string][]reply  `json:"models,omitempty"`
-		Tools  map[string][]reply  `json:"tools,omitempty"`
-		People map[string][]answer `json:"people,omitempty"`
-		Expect recordedExpectation `json:"expect"`
+		Input   json.RawMessage     `json:"input,omitempty"`
+		Context map[string]any      `json:"context,omitempty"`
+		Scope   map[string]string   `json:"scope,omitempty"`
+		Models  map[string][]reply  `json:"models,omitempty"`
+		Tools   map[string][]reply  `json:"tools,omitempty"`
+		People  map[string][]answer `json:"people,omitempty"`
+		Expect  recordedExpectation `json:"expect"`
 	}
 }
 
@@ -57,7 +58,7 @@ func Record(ctx context.Context, api *client.Client, id string) (*Recording, err
 			r.written.Input = step.Output
 		}
 	}
-	r.written.Scope = run.Scope
+	r.written.Context, r.written.Scope = o.context, run.Scope
 	r.addReplies(o)
 	r.addExpectation(o)
 	return r, r.addPeople(ctx, api, o)

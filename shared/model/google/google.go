@@ -73,7 +73,7 @@ func (x *exchange) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer response.Body.Close()
+	defer func(body io.Closer) { _ = body.Close() }(response.Body)
 	if x.body, err = io.ReadAll(response.Body); err != nil {
 		return nil, err
 	}

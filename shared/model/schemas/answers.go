@@ -56,7 +56,7 @@ func closeObjects(root object, keepBounds bool) (closed object, counted size, fi
 	}
 	fits = true
 	closed = rewrite(root, func(s object) object {
-		fits = fits && !s.has(shaping...) && !(s.has("anyOf") && s.has("oneOf"))
+		fits = fits && !s.has(shaping...) && (!s.has("anyOf") || !s.has("oneOf"))
 		if s.has("$ref") {
 			ref := read[string](s, "$ref")
 			_, found := resolve(root, ref)
@@ -69,7 +69,7 @@ func closeObjects(root object, keepBounds bool) (closed object, counted size, fi
 			s = s.without("format")
 		}
 		fits = fits && s.has("type") != s.has("anyOf") && s.is("array") == (parse(s.get("items")) != nil) && s.is("object") == s.has("properties")
-		fits = fits && !(s.has("enum", "const") && (s.is("object") || s.is("array")))
+		fits = fits && (!s.has("enum", "const") || (!s.is("object") && !s.is("array")))
 		counted.enumValues += len(read[[]any](s, "enum"))
 		if s.has("anyOf") || len(s.types()) > 1 {
 			counted.unions++
