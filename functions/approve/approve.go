@@ -120,5 +120,5 @@ func (h Handler) answer(r *http.Request, shown *content) (err error) {
 			return problem
 		}
 	}
-	return h.Env.Runs.Respond(r.Context(), shown.Link.Ref(), answer)
+	return h.Env.Runs.Respond(r.Context(), shown.Ref(), answer)
 }

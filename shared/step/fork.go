@@ -61,7 +61,7 @@ func (s *Step) frameOf(item int) runs.Frame { return runs.Frame{Step: s.ID, Node
 
 func (s *Step) resultOf(ctx context.Context, steps runs.Steps, scope runs.Scope) (result ItemResult, err error) {
 	if sole := steps[runs.StepID{Scope: scope, Node: s.ID.Node, Visit: 1}]; s.Node.Type == nodes.MapType && sole.Status == runs.StepFailed {
-		return ItemResult{Error: sole.Error}, nil //nolint:nilerr // the item failed, not the reading of it
+		return ItemResult{Error: sole.Error}, nil
 	}
 	output, err := s.outputOfScope(ctx, s.Node.Body, scope, steps.Slots(s.Node.Body, scope))
 	if err == nil {

@@ -38,7 +38,7 @@ func (p parser) nest(node *Node) {
 		p.report.For(node.ID).Error(node.At, "too_large", fmt.Sprintf("maps and subflows nest more than %d deep", MaxDepth), "flatten them")
 		return
 	}
-	p.inherited = node.Defaults.Or(node.Workflow.Defaults)
+	p.inherited = node.Settings(workspace.Defaults{})
 	p.inherited.OnFail = node.Workflow.Defaults.OnFail
 	var body *Workflow
 	switch spec := node.Spec.(type) {

@@ -81,7 +81,7 @@ func (p *people) answerTo(wait runs.WaitView) (answer, bool) {
 // next picks a wait to answer. Time passes only when nobody has more to say, and up to the nearest deadline.
 func (p *people) next(waits []runs.WaitView) (chosen *runs.WaitView, reply answer) {
 	// The order in which branches came to wait is a race.
-	slices.SortStableFunc(waits, func(a, b runs.WaitView) int { return cmp.Compare(a.StepID.String(), b.StepID.String()) })
+	slices.SortStableFunc(waits, func(a, b runs.WaitView) int { return cmp.Compare(a.String(), b.String()) })
 	for _, wait := range waits {
 		given, found := p.answerTo(wait)
 		switch {
