@@ -294,6 +294,6 @@ func TestSESDeliversASubjectAsOneLine(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, mailer.Send(t.Context(), message))
 	var sent struct{ Messages []struct{ Subject string } }
-	(&stack{t: t, url: cloud.endpoint}).get("/_aws/ses", "Authorization", "").into(t, http.StatusOK, &sent)
+	(&stack{t: t, url: cloud.endpoint}).get("/_aws/ses?email="+mailer.From, "Authorization", "").into(t, http.StatusOK, &sent)
 	require.Equal(t, "Zoë Bcc: x@example.com", sent.Messages[0].Subject)
 }

@@ -156,7 +156,8 @@ func (s *Step) locate(request task.Request) error {
 	}
 	s.frames, s.Node = frames, program.Node(request.Node)
 	// Should a machine ever go wrong, the run must fail rather than complete without a step.
-	if flow := s.Node.Flow; len(flow.In) > 0 && len(s.slots.Incoming(program.Graph, flow)) == 0 {
+	// A request with no slots at all tries one function by itself.
+	if flow := s.Node.Flow; len(s.slots) > 0 && len(flow.In) > 0 && len(s.slots.Incoming(program.Graph, flow)) == 0 {
 		return fmt.Errorf("no edge has led to the step %s", s.ID)
 	}
 	s.Settings = s.Node.Settings(s.Version.Version.Defaults)
