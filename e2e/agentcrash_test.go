@@ -19,11 +19,7 @@ func TestAFortyTurnLoopKilledAtTurn17GoesOnFrom17(t *testing.T) {
 	<-held.reached
 	running.kill()
 
-	output := loopOutputOf(t, p.run(0, "runs", "resume", p.runs()[0].ID))
-	require.Equal(t, []any{"done", 40, 40, 40_000}, []any{output.Stopped, output.Iterations, len(output.Legs), output.Usage.Input})
-	calls := p.models.calls("ask")
-	require.Equal(t, []int{41, 39}, []int{len(calls), len(p.tools.calls("upsert"))})
-	require.Equal(t, calls[16].raw, calls[17].raw)
+	requireFortyTurns(t, p.run(0, "runs", "resume", p.runs()[0].ID), p.models, p.tools)
 }
 
 func TestAnAgentsWriteThatWasKilledAfterItsEffectIsNotMadeAgain(t *testing.T) {

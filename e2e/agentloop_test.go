@@ -45,6 +45,27 @@ func loopOutputOf(t *testing.T, r *run) (output loopOutput) {
 	return output
 }
 
+// holdCall makes an agent's nth call hang. Its other calls go to reply.
+func (m *modelServer) holdCall(t *testing.T, agent string, nth int, reply func(int, chat) turn) *gate {
+	held := newGate(t)
+	m.on(agent, func(n int, request chat) turn {
+		if n == nth {
+			held.hold()
+		}
+		return reply(n, request)
+	})
+	return held
+}
+
+// requireFortyTurns checks a loop that was killed in turn 17: only that turn was asked for twice.
+func requireFortyTurns(t *testing.T, r *run, models *modelServer, tools *toolServer) {
+	output := loopOutputOf(t, r)
+	require.Equal(t, []any{"done", 40, 40, 40_000}, []any{output.Stopped, output.Iterations, len(output.Legs), output.Usage.Input})
+	calls := models.calls("ask")
+	require.Equal(t, []int{41, 39}, []int{len(calls), len(tools.calls("upsert"))})
+	require.Equal(t, calls[16].raw, calls[17].raw)
+}
+
 func TestALoopWorksUntilItIsDoneOrAtItsCap(t *testing.T) {
 	t.Parallel()
 	s := newStack(t)

@@ -97,12 +97,7 @@ func TestAnAnswerThatRacesTheTimeoutGivesOneOutcome(t *testing.T) {
 		group.Go(func() { advance(time.Hour); s.control(r, "resume", nil) })
 		group.Wait()
 		require.True(t, round > 0 || answered.status == http.StatusConflict)
-		s.settle(r).completedWith(t, map[int]string{http.StatusOK: drafted.text, http.StatusConflict: `"agentforge:timeout"`}[answered.status])
-		decisions := 0
-		for _, e := range s.events(r) {
-			decisions += map[string]int{"node_answered": 1}[e.Type]
-		}
-		require.Equal(t, 1, decisions)
+		s.requireOneOutcome(r, answered)
 	}
 }
 

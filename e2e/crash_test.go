@@ -11,18 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// holdCall makes an agent's nth call hang. Its other calls go to reply.
-func (m *modelServer) holdCall(t *testing.T, agent string, nth int, reply func(int, chat) turn) *gate {
-	held := newGate(t)
-	m.on(agent, func(n int, request chat) turn {
-		if n == nth {
-			held.hold()
-		}
-		return reply(n, request)
-	})
-	return held
-}
-
 func TestAfterKill9NoFinishedCallIsRepeated(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)

@@ -40,6 +40,7 @@ const nestedGraphs = 2
 var cloud struct {
 	infra.Stack
 	root, endpoint string
+	pid            int
 	dynamoDB       func() (string, error)
 	zips           map[string][]byte
 	outputs        map[string]string
@@ -75,6 +76,7 @@ func startRuntime() (stop func(passed bool) error, err error) {
 	if err != nil {
 		return nil, err
 	}
+	cloud.pid = command.Process.Pid
 	stop = func(passed bool) error {
 		// Only now have all the calls been made that the roles must allow.
 		err := cloud.spy.checkPolicies(ctx)

@@ -67,6 +67,16 @@ func TestAnApprovalTimesOut(t *testing.T) {
 	require.Equal(t, "director@example.com", r.Notifications[0].Recipient)
 }
 
+// requireOneOutcome checks a run whose approval raced its rejection by timeout.
+func (s *stack) requireOneOutcome(r *run, answered response) {
+	s.settle(r).completedWith(s.t, map[int]string{http.StatusOK: drafted.text, http.StatusConflict: `"agentforge:timeout"`}[answered.status])
+	decisions := 0
+	for _, e := range s.events(r) {
+		decisions += map[string]int{"node_answered": 1}[e.Type]
+	}
+	require.Equal(s.t, 1, decisions)
+}
+
 func TestEachCallOfATurnIsApprovedOnItsOwn(t *testing.T) {
 	t.Parallel()
 	s := newStack(t)
