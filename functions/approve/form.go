@@ -125,5 +125,9 @@ func (f field) read(text string) (any, error) {
 	case !f.IsNumber && !strings.ContainsAny(trimmed[:1], `{["`):
 		return text, nil // the schema has the last word
 	}
-	return nil, fault.New(fault.Validation, "invalid_input", "%s cannot be read as %s.", f.Label, map[bool]string{true: "a number", false: "JSON"}[f.IsNumber])
+	wanted := "JSON"
+	if f.IsNumber {
+		wanted = "a number"
+	}
+	return nil, fault.New(fault.Validation, "invalid_input", "%s cannot be read as %s.", f.Label, wanted)
 }

@@ -22,7 +22,11 @@ func valuesOf(shown json.RawMessage) (values []value) {
 			return
 		}
 		for _, key := range slices.Sorted(maps.Keys(fields)) {
-			add(map[bool]string{true: key, false: label + "." + key}[depth == 0], fields[key], depth+1)
+			path := key
+			if depth > 0 {
+				path = label + "." + key
+			}
+			add(path, fields[key], depth+1)
 		}
 	}
 	if content, err := jsonvalue.Decode(shown); err == nil && jsonvalue.Text(content) != "{}" {

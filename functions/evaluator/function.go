@@ -30,7 +30,11 @@ func (e evaluation) callFunction(ctx context.Context, candidate step.Value) (ver
 	var decided bool
 	switch found.passed, decided = fields["passed"].(bool); {
 	case decided && fields["score"] == nil:
-		found.score = exact(map[bool]float64{true: 1}[found.passed])
+		implied := 0.0
+		if found.passed {
+			implied = 1
+		}
+		found.score = exact(implied)
 	case found.score == nil || (!decided && fields["passed"] != nil):
 		return verdict{}, fault.New(fault.Validation, "invalid_output",
 			"the function returned %s; it must return True or False, a score from 0 to 1, or a dict with passed or score",

@@ -47,7 +47,10 @@ func (l *local) up(ctx context.Context, _ []string) error {
 		return err
 	}
 	// In host mode the functions run as processes of this system.
-	system := map[bool]string{true: "linux", false: runtime.GOOS}[l.docker]
+	system := runtime.GOOS
+	if l.docker {
+		system = "linux"
+	}
 	zips, err := stack.Package(ctx, root, system)
 	if err != nil {
 		return err

@@ -140,7 +140,10 @@ func (h *Handle) ReportNotice(ctx context.Context, notice *Notice, tried *Delive
 		if tried == nil || c.final {
 			return nil
 		}
-		kind := map[bool]string{true: NotificationSent, false: NotificationFailed}[tried.Status == DeliverySent]
+		kind := NotificationFailed
+		if tried.Status == DeliverySent {
+			kind = NotificationSent
+		}
 		c.Emit(kind, StepID{}, Data{
 			"about": notice.Seq, "wait_id": notice.Wait, "channel": tried.Channel, "recipient": tried.Recipient, "attempts": tried.Attempts, "problem": tried.Error,
 		})

@@ -59,7 +59,9 @@ func (v *viewer) input(ctx context.Context, step *Step) json.RawMessage {
 		clear(values)
 		for _, id := range step.Sources {
 			if source := v.steps[id]; source != nil && id != step.StepID {
-				values[id.Node] = map[bool]store.Value{true: source.Passed, false: source.Output}[source.Passed.Len() > 0]
+				if values[id.Node] = source.Output; source.Passed.Len() > 0 {
+					values[id.Node] = source.Passed
+				}
 			}
 		}
 	}

@@ -38,36 +38,33 @@ func pointFlags(command *cobra.Command, point *runs.Point) {
 	command.Flags().IntVar(&point.Visit, "visit", 0, "with --from, the `number` of the visit (default: the latest)")
 }
 
-func (a *app) resumeCommand() *cobra.Command {
-	var body wire.Resume
+// prodCommand is a command that posts its body to the run's route of that name, and follows the run.
+func (a *app) prodCommand(verb, short string, body any) *cobra.Command {
 	var actor string
 	command := &cobra.Command{
-		Use:   "resume RUN",
-		Short: "Carry on with a run whose process died, that reached a limit, or that goes step by step",
+		Use:   verb + " RUN",
+		Short: short,
 		Args:  cobra.ExactArgs(1),
 		RunE: a.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
-			return a.prod(ctx, api, args[0], func() (*runs.View, error) { return api.Control(ctx, args[0], "resume", actor, body) })
+			return a.prod(ctx, api, args[0], func() (*runs.View, error) { return api.Control(ctx, args[0], verb, actor, body) })
 		}),
 	}
-	raiseFlags(command, &body)
 	actorFlag(command, &actor)
+	return command
+}
+
+func (a *app) resumeCommand() *cobra.Command {
+	var body wire.Resume
+	command := a.prodCommand("resume", "Carry on with a run whose process died, that reached a limit, or that goes step by step", &body)
+	raiseFlags(command, &body)
 	return command
 }
 
 func (a *app) retryCommand() *cobra.Command {
 	var body wire.Retry
-	var actor string
-	command := &cobra.Command{
-		Use:   "retry RUN",
-		Short: "Let a failed run go on from where it failed, with all that it had finished",
-		Args:  cobra.ExactArgs(1),
-		RunE: a.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
-			return a.prod(ctx, api, args[0], func() (*runs.View, error) { return api.Control(ctx, args[0], "retry", actor, body) })
-		}),
-	}
+	command := a.prodCommand("retry", "Let a failed run go on from where it failed, with all that it had finished", &body)
 	pointFlags(command, &body.Point)
 	raiseFlags(command, &body.Raise)
-	actorFlag(command, &actor)
 	return command
 }
 
@@ -155,7 +152,10 @@ func (a *app) stopCommand() *cobra.Command {
 				}
 				all.Runs, all.More = append(all.Runs, stopped.Runs...), stopped.More
 			}
-			return a.result(all, "%s", strings.Join(append(all.Runs, map[bool]string{true: "No run was open.", false: "Stopped."}[len(all.Runs) == 0]), "\n"))
+			if len(all.Runs) == 0 {
+				return a.result(all, "No run was open.")
+			}
+			return a.result(all, "%s\nStopped.", strings.Join(all.Runs, "\n"))
 		}),
 	}
 	command.Flags().StringVar(&workflow, "workflow", "", "stop every open run of the workflow with this `name`")

@@ -43,7 +43,7 @@ func (a *app) showProgress(event runs.Event) {
 		if d.Error != nil {
 			line(" ", d.Target+": "+d.Error.Message)
 		} else if d.Kind != runs.KindDiscovery && d.State == string(runs.CallDone) {
-			line(" ", d.Target, cmp.Or(map[bool]string{true: "cached"}[d.Cached], took), spent(d.Usage))
+			line(" ", d.Target, cmp.Or(wordIf(d.Cached, "cached"), took), spent(d.Usage))
 		}
 	case runs.NodeCompleted:
 		line("✓", took, spent(d.Usage), via(d.Port))

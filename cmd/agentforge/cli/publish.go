@@ -31,7 +31,7 @@ func (a *app) readDraft(path string) (*draft, error) {
 	if a.mayBeSaved(d) {
 		// Only the runtime can read all of it.
 		name := workflow.Parse(d.source, finding.NewReport()).Name
-		return &draft{name: name, source: d.source, configPath: map[bool]string{true: d.configPath}[a.server == ""]}, nil
+		return &draft{name: name, source: d.source, configPath: wordIf(a.server == "", d.configPath)}, nil
 	}
 	if a.server == "" {
 		if err := d.findings.Err(); err != nil {

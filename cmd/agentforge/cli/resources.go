@@ -83,7 +83,7 @@ func (a *app) budgetsCommand() *cobra.Command {
 			}
 			rows := [][]string{{"BUDGET", "MONTH", "SPENT", "SET ASIDE", "OF", "ON BREACH", ""}}
 			for _, m := range months.Items {
-				rows = append(rows, []string{m.Account, m.Month, m.Spent.String(), m.Lent.String(), m.Monthly.String(), m.OnBreach, map[bool]string{true: "used up"}[m.UsedUp]})
+				rows = append(rows, []string{m.Account, m.Month, m.Spent.String(), m.Lent.String(), m.Monthly.String(), m.OnBreach, wordIf(m.UsedUp, "used up")})
 			}
 			a.printTable(rows)
 			return nil

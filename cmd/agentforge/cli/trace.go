@@ -60,7 +60,7 @@ func (a *app) showCall(call runs.CallView) {
 	if call.Kind == runs.KindDiscovery && call.Error == nil {
 		return
 	}
-	a.print("  %s: %s", call.Target, joined(string(call.State), map[bool]string{true: "cached"}[call.Cached], spent(call.Usage)))
+	a.print("  %s: %s", call.Target, joined(string(call.State), wordIf(call.Cached, "cached"), spent(call.Usage)))
 	if call.Error != nil {
 		a.print("    error: %s", oneLine(call.Error.Message))
 	}
@@ -84,4 +84,12 @@ func (a *app) showValue(indent, label string, value json.RawMessage) {
 
 func joined(parts ...string) string {
 	return oneLine(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", "))
+}
+
+// wordIf returns the word, or else nothing.
+func wordIf(holds bool, word string) string {
+	if holds {
+		return word
+	}
+	return ""
 }

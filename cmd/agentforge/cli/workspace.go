@@ -35,7 +35,10 @@ func (a *app) applyCommand() *cobra.Command {
 			for _, change := range applied.Changes {
 				lines = append(lines, fmt.Sprintf("%-8s%s", change.Kind, change.Path))
 			}
-			outcome := map[bool]string{true: "Nothing was applied.", false: "Applied."}[dryRun]
+			outcome := "Applied."
+			if dryRun {
+				outcome = "Nothing was applied."
+			}
 			return a.result(applied, "%s\n%s", cmp.Or(strings.Join(lines, "\n"), "No changes."), outcome)
 		}),
 	}

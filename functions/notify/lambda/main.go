@@ -22,7 +22,10 @@ func main() {
 		Env: stack.CallingEnv(), Links: stack.Links(), BaseURL: func() string { return url },
 		Mailer: &ses.Mailer{Client: sdk.NewFromConfig(stack.Config), From: os.Getenv("AGENTFORGE_MAIL_FROM")},
 		OnFailed: func(run *runs.Run, delivery runs.Delivery) {
-			level := map[bool]slog.Level{true: slog.LevelError, false: slog.LevelWarn}[delivery.Status == runs.DeliveryFailed]
+			level := slog.LevelWarn
+			if delivery.Status == runs.DeliveryFailed {
+				level = slog.LevelError
+			}
 			slog.Default().LogAttrs(context.Background(), level, "a notification was not sent", slog.String("run", run.ID), slog.Any("delivery", delivery))
 		},
 	}.Handle)
