@@ -55,7 +55,8 @@ func (s *Service) Dispatch(ctx context.Context, message Dispatch) error {
 		return err
 	}
 	run, err := h.Run(ctx)
-	if err != nil || run.Epoch != message.After+1 || run.Worker != s.Workers.Self() || !run.Status.Active() {
+	// A retry raises the epoch too, and leaves the run queued for a dispatch of its own.
+	if err != nil || run.Epoch != message.After+1 || run.Worker != s.Workers.Self() || run.Status != Running {
 		return err
 	}
 	return s.Orchestrator.Start(ctx, run, version)
