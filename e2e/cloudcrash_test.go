@@ -12,10 +12,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/service/sfn"
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/stretchr/testify/require"
 
+	"agentforge/shared/jsonvalue"
 	"agentforge/shared/runs"
+	"agentforge/shared/runs/stepfunctions"
 )
 
 // killFunction kills every instance of a function, so a test that calls it must run alone.
@@ -92,4 +95,24 @@ func TestAnswersAroundADeadlineGiveOneOutcomeEach(t *testing.T) {
 		})
 	}
 	rounds.Wait()
+}
+
+func TestLateNewsOfAFailedExecutionDoesNotStartItsRetry(t *testing.T) {
+	t.Parallel()
+	s := newStack(t)
+	s.models.says("ask", turn{status: 400})
+	record := s.cloud().record(s.run(oneAgent(""), object{}))
+	// This is how a retry leaves the run until its own message arrives.
+	require.NoError(t, cloud.services.Runs.Open(record.Ref).Update(t.Context(), func(c *runs.Change) error {
+		c.Status, c.Epoch = runs.Queued, record.Epoch+1
+		return nil
+	}))
+	news := jsonvalue.Text(runs.Dispatch{Ref: record.Ref, After: record.Epoch, Failure: "Halt"})
+	response, _, err := cloud.Invoke(t.Context(), "dispatch", []byte(jsonvalue.Text(object{"Records": []object{{"messageId": "1", "body": news}}})))
+	require.NoError(t, err)
+	require.JSONEq(t, `{"batchItemFailures": []}`, string(response))
+
+	record.Epoch++
+	_, err = sfn.NewFromConfig(cloud.Config).DescribeExecution(t.Context(), &sfn.DescribeExecutionInput{ExecutionArn: new(stepfunctions.ExecutionARN(record))})
+	require.ErrorContains(t, err, "ExecutionDoesNotExist")
 }
