@@ -35,8 +35,8 @@ func newEmbedded(t testing.TB, changes ...func(*embedded.Options)) *stack {
 	e.options = embedded.Options{
 		DataDir: t.TempDir(), Configs: &embedded.ConfigFiles{}, Secrets: noSecrets{},
 		Keys: map[string]auth.Principal{
-			s.key:         {Workspace: auth.DefaultWorkspace, Name: "owner", Owner: true},
-			s.strangerKey: {Workspace: "other", Name: "stranger", Owner: true},
+			s.key:         {Workspace: auth.DefaultWorkspace, Name: "owner", Role: auth.Owner},
+			s.strangerKey: {Workspace: "other", Name: "stranger", Role: auth.Owner},
 		},
 		OnTrouble:     func(err error) { t.Error(err) },
 		WrapFunctions: e.measure,

@@ -86,10 +86,13 @@ type reply[T any] struct {
 
 func ok[T any](body T, err error) (*reply[T], error) { return &reply[T]{Body: body}, err }
 
-// route adds an operation, whose handler is given the caller and may return any error.
-func route[In, Out any](s server, op huma.Operation, handle func(context.Context, auth.Principal, *In) (*reply[Out], error)) {
+// route adds an operation for those who have an ability. Its handler is given the caller and may return any error.
+func route[In, Out any](s server, needs auth.Ability, op huma.Operation, handle func(context.Context, auth.Principal, *In) (*reply[Out], error)) {
 	op.MaxBodyBytes, op.BodyReadTimeout = wire.MaxBody, time.Minute
 	huma.Register(s.api, op, func(ctx context.Context, in *In) (*reply[Out], error) {
+		if !principalOf(ctx).May(needs) {
+			return nil, newProblem(http.StatusForbidden, "forbidden", "your role may not do this")
+		}
 		out, err := handle(ctx, principalOf(ctx), in)
 		if err != nil {
 			return nil, problemOf(ctx, err)

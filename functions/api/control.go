@@ -16,30 +16,30 @@ func (s server) addControl() {
 	operation := func(id, path, summary string) huma.Operation {
 		return huma.Operation{OperationID: id, Method: http.MethodPost, Path: path, Summary: summary}
 	}
-	route(s, operation("resume-run", "/executions/{run_id}/resume", "Pick up a run whose process died, raise its limits, or let it take its next step"),
+	route(s, auth.Run, operation("resume-run", "/executions/{run_id}/resume", "Pick up a run whose process died, raise its limits, or let it take its next step"),
 		control(s, func(ctx context.Context, ref runs.Ref, by runs.Override, raise wire.Resume) (runs.Ref, error) {
 			by.Raise = raise
 			return ref, s.Runs.Resume(ctx, ref, by)
 		}))
-	route(s, operation("revive-run", "/executions/{run_id}/revive", "Pick up a run whose process died, and do nothing else"),
+	route(s, auth.Run, operation("revive-run", "/executions/{run_id}/revive", "Pick up a run whose process died, and do nothing else"),
 		control(s, func(ctx context.Context, ref runs.Ref, _ runs.Override, _ wire.Nothing) (runs.Ref, error) {
 			return ref, s.Runs.Revive(ctx, ref)
 		}))
-	route(s, operation("stop-run", "/executions/{run_id}/stop", "Cancel a run, and abort its calls"),
+	route(s, auth.Run, operation("stop-run", "/executions/{run_id}/stop", "Cancel a run, and abort its calls"),
 		control(s, func(ctx context.Context, ref runs.Ref, by runs.Override, body wire.Stop) (runs.Ref, error) {
 			return ref, s.Runs.Stop(ctx, ref, runs.Stopper{Actor: by.Actor, Via: by.Via, Reason: body.Reason})
 		}))
-	route(s, operation("retry-run", "/executions/{run_id}/retry", "Let a failed run go on, from where it failed or from an earlier node"),
+	route(s, auth.Run, operation("retry-run", "/executions/{run_id}/retry", "Let a failed run go on, from where it failed or from an earlier node"),
 		control(s, func(ctx context.Context, ref runs.Ref, by runs.Override, body wire.Retry) (runs.Ref, error) {
 			by.Raise = body.Raise
 			return ref, s.Runs.Retry(ctx, ref, body.Point, by)
 		}))
 	fork := operation("fork-run", "/executions/{run_id}/fork", "Start a new run from a step of this one")
 	fork.DefaultStatus = http.StatusCreated
-	route(s, fork, control(s, func(ctx context.Context, ref runs.Ref, by runs.Override, how runs.Forking) (runs.Ref, error) {
+	route(s, auth.Run, fork, control(s, func(ctx context.Context, ref runs.Ref, by runs.Override, how runs.Forking) (runs.Ref, error) {
 		return s.Runs.Fork(ctx, ref, how, by.Actor)
 	}))
-	route(s, operation("stop-workflow", "/workflows/{name}/stop", "Cancel all of a workflow's open runs"), s.stopAll)
+	route(s, auth.Run, operation("stop-workflow", "/workflows/{name}/stop", "Cancel all of a workflow's open runs"), s.stopAll)
 }
 
 type controlRequest[Body any] struct {
@@ -58,7 +58,7 @@ func control[Body any](
 		if err != nil {
 			return nil, err
 		}
-		ref, err := act(ctx, in.ref(caller), runs.Override{Actor: actor, Via: via, ByOwner: caller.Owner}, *cmp.Or(in.Body, new(Body)))
+		ref, err := act(ctx, in.ref(caller), runs.Override{Actor: actor, Via: via, ByOwner: caller.May(auth.Own)}, *cmp.Or(in.Body, new(Body)))
 		if err != nil {
 			return nil, err
 		}

@@ -34,24 +34,24 @@ func (s server) patience(w Waiting) time.Duration {
 }
 
 func (s server) addExecutions() {
-	route(s, huma.Operation{
+	route(s, auth.Run, huma.Operation{
 		OperationID: "start-run", Method: http.MethodPost, Path: "/workflows/{name}/executions", DefaultStatus: http.StatusCreated,
 		Summary: "Start a run", Description: "A repeated Idempotency-Key returns the first run, with status 200.",
 	}, s.start)
-	route(s, huma.Operation{OperationID: "list-runs", Method: http.MethodGet, Path: "/executions", Summary: "List runs, newest first"}, s.listRuns)
-	route(s, huma.Operation{
+	route(s, auth.View, huma.Operation{OperationID: "list-runs", Method: http.MethodGet, Path: "/executions", Summary: "List runs, newest first"}, s.listRuns)
+	route(s, auth.View, huma.Operation{
 		OperationID: "get-run", Method: http.MethodGet, Path: "/executions/{run_id}", Summary: "Get a run",
 	}, func(ctx context.Context, caller auth.Principal, in *getRunRequest) (*reply[*runs.View], error) {
 		return s.view(ctx, in.ref(caller), in.Waiting)
 	})
-	route(s, huma.Operation{
+	route(s, auth.View, huma.Operation{
 		OperationID: "get-step", Method: http.MethodGet, Path: "/executions/{run_id}/nodes/{node_id}/visits/{visit}",
 		Summary: "Get one step, with all of its output and its calls",
 	}, func(ctx context.Context, caller auth.Principal, in *stepRequest) (*reply[*runs.StepDetail], error) {
 		return ok(s.Runs.ViewStep(ctx, in.ref(caller), runs.StepID{Scope: in.Scope, Node: in.Node, Visit: in.Visit}))
 	})
-	route(s, huma.Operation{OperationID: "list-events", Method: http.MethodGet, Path: "/executions/{run_id}/events", Summary: "Read a run's events"}, s.events)
-	route(s, huma.Operation{
+	route(s, auth.View, huma.Operation{OperationID: "list-events", Method: http.MethodGet, Path: "/executions/{run_id}/events", Summary: "Read a run's events"}, s.events)
+	route(s, auth.Approve, huma.Operation{
 		OperationID: "respond", Method: http.MethodPost, Path: "/executions/{run_id}/nodes/{node_id}/respond", Summary: "Answer a wait",
 	}, s.respond)
 }

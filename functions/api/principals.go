@@ -37,7 +37,7 @@ func (s server) authenticate(next http.Handler) http.Handler {
 
 // ownersHeader decodes a header that only an owner may send.
 func ownersHeader(caller auth.Principal, name, value string) (string, error) {
-	if value != "" && !caller.Owner {
+	if value != "" && !caller.May(auth.Own) {
 		return "", fault.New(fault.Permission, "forbidden", "only an owner's key may send %s", name)
 	}
 	decoded, err := url.PathUnescape(value)

@@ -25,28 +25,28 @@ import (
 func (s server) addResources() {
 	uploads := s.Runs.Files()
 	uploads.CountPages = pdfpages.Count
-	route(s, huma.Operation{
+	route(s, auth.Run, huma.Operation{
 		OperationID: "upload-file", Method: http.MethodPost, Path: "/files", DefaultStatus: http.StatusCreated, Summary: "Upload a file",
 		Description: "The body is the file, or a form with one. Its id is the value of an input field with format: file.",
 	}, func(ctx context.Context, caller auth.Principal, in *uploadRequest) (*reply[*files.File], error) {
 		name, data := in.file()
 		return ok(uploads.Put(ctx, caller.Workspace, cmp.Or(in.Name, name, "file"), data))
 	})
-	route(s, huma.Operation{
+	route(s, auth.Run, huma.Operation{
 		OperationID: "join-files", Method: http.MethodPost, Path: "/files/joined", DefaultStatus: http.StatusCreated,
 		Summary: "Join uploaded parts into a file that is too large for one request",
 	}, func(ctx context.Context, caller auth.Principal, in *struct{ Body wire.JoinFiles }) (*reply[*files.File], error) {
 		return ok(uploads.Join(ctx, caller.Workspace, cmp.Or(in.Body.Name, "file"), in.Body.Parts))
 	})
-	route(s, huma.Operation{
+	route(s, auth.View, huma.Operation{
 		OperationID: "get-file", Method: http.MethodGet, Path: "/files/{file_id}", Summary: "Describe a file",
 	}, func(ctx context.Context, caller auth.Principal, in *filePath) (*reply[*files.File], error) {
 		return ok(uploads.Stat(ctx, caller.Workspace, in.ID))
 	})
-	route(s, huma.Operation{
+	route(s, auth.Administer, huma.Operation{
 		OperationID: "test-tools", Method: http.MethodPost, Path: "/tools/test", Summary: "Test the connection to tool servers, and list their tools",
-	}, ownersOnly(s.testTools))
-	route(s, huma.Operation{OperationID: "list-budgets", Method: http.MethodGet, Path: "/budgets", Summary: "See this month's budgets"}, s.listBudgets)
+	}, s.testTools)
+	route(s, auth.View, huma.Operation{OperationID: "list-budgets", Method: http.MethodGet, Path: "/budgets", Summary: "See this month's budgets"}, s.listBudgets)
 }
 
 type filePath struct {

@@ -49,30 +49,30 @@ func (h DefinitionHeaders) read(caller auth.Principal, body []byte) (source work
 
 func (s server) addWorkflows() {
 	const definition = "The body is the definition, YAML or JSON, or a bundle of type " + wire.BundleType + "."
-	route(s, huma.Operation{
+	route(s, auth.Edit, huma.Operation{
 		OperationID: "validate", Method: http.MethodPost, Path: "/validate", Summary: "Validate a definition without saving it", Description: definition,
 	}, s.validate)
-	route(s, huma.Operation{
+	route(s, auth.View, huma.Operation{
 		OperationID: "list-workflows", Method: http.MethodGet, Path: "/workflows", Summary: "List workflows",
 	}, func(ctx context.Context, caller auth.Principal, in *Paging) (*reply[wire.List[*versions.Head]], error) {
 		return page(s.Versions.Heads(ctx, caller.Workspace, in.After, in.Limit))
 	})
-	route(s, huma.Operation{
+	route(s, auth.View, huma.Operation{
 		OperationID: "get-workflow", Method: http.MethodGet, Path: "/workflows/{name}", Summary: "Get a workflow",
 	}, func(ctx context.Context, caller auth.Principal, in *WorkflowPath) (*reply[*versions.Head], error) {
 		return ok(s.Versions.Head(ctx, caller.Workspace, in.Name))
 	})
-	route(s, huma.Operation{
+	route(s, auth.Edit, huma.Operation{
 		OperationID: "push-version", Method: http.MethodPost, Path: "/workflows/{name}/versions", DefaultStatus: http.StatusCreated,
 		Summary: "Save the next version, as a draft", Description: definition,
 	}, s.push)
-	route(s, huma.Operation{
+	route(s, auth.View, huma.Operation{
 		OperationID: "list-versions", Method: http.MethodGet, Path: "/workflows/{name}/versions", Summary: "List versions, newest first",
 	}, s.listVersions)
-	route(s, huma.Operation{
+	route(s, auth.View, huma.Operation{
 		OperationID: "get-version", Method: http.MethodGet, Path: "/workflows/{name}/versions/{n}", Summary: "Get a version and its definition",
 	}, s.getVersion)
-	route(s, huma.Operation{
+	route(s, auth.Edit, huma.Operation{
 		OperationID: "activate-version", Method: http.MethodPost, Path: "/workflows/{name}/versions/{n}/activate",
 		Summary: "Make a version the one that runs by default",
 	}, func(ctx context.Context, caller auth.Principal, in *VersionPath) (*reply[wire.Version], error) {
@@ -82,7 +82,7 @@ func (s server) addWorkflows() {
 		}
 		return ok(describeVersion(version, in.Number, findings), nil)
 	})
-	route(s, huma.Operation{
+	route(s, auth.Edit, huma.Operation{
 		OperationID: "deactivate-workflow", Method: http.MethodPost, Path: "/workflows/{name}/deactivate", Summary: "Leave a workflow with no active version",
 	}, func(ctx context.Context, caller auth.Principal, in *WorkflowPath) (*reply[*versions.Head], error) {
 		return ok(s.Versions.Deactivate(ctx, caller.Workspace, in.Name))

@@ -9,34 +9,23 @@ import (
 
 	"agentforge/functions/api/wire"
 	"agentforge/shared/auth"
-	"agentforge/shared/fault"
 )
 
-// ownersOnly wraps a handler that only an owner may call.
-func ownersOnly[In, Out any](handle func(context.Context, auth.Principal, *In) (*reply[Out], error)) func(context.Context, auth.Principal, *In) (*reply[Out], error) {
-	return func(ctx context.Context, caller auth.Principal, in *In) (*reply[Out], error) {
-		if !caller.Owner {
-			return nil, fault.New(fault.Permission, "forbidden", "only an owner's key may do this")
-		}
-		return handle(ctx, caller, in)
-	}
-}
-
 func (s server) addWorkspace() {
-	route(s, huma.Operation{
+	route(s, auth.Administer, huma.Operation{
 		OperationID: "apply-workspace", Method: http.MethodPut, Path: "/workspace", Summary: "Replace the workspace's tools and models",
 		Description: "The body is the workspace file, YAML or JSON.",
-	}, ownersOnly(s.apply))
-	route(s, huma.Operation{
+	}, s.apply)
+	route(s, auth.Administer, huma.Operation{
 		OperationID: "set-secret", Method: http.MethodPut, Path: "/secrets/{secret}", Summary: "Set a secret, which no route returns",
-	}, ownersOnly(s.setSecret))
-	route(s, huma.Operation{
+	}, s.setSecret)
+	route(s, auth.Administer, huma.Operation{
 		OperationID: "create-key", Method: http.MethodPost, Path: "/keys", DefaultStatus: http.StatusCreated, Summary: "Create an API key for this workspace",
-	}, ownersOnly(s.createKey))
-	route(s, huma.Operation{
+	}, s.createKey)
+	route(s, auth.Own, huma.Operation{
 		OperationID: "create-link", Method: http.MethodPost, Path: "/executions/{run_id}/nodes/{node_id}/links", DefaultStatus: http.StatusCreated,
 		Summary: "Create a link with which one person can answer this wait, with no key",
-	}, ownersOnly(s.createLink))
+	}, s.createLink)
 }
 
 type applyRequest struct {
@@ -59,7 +48,7 @@ func (s server) setSecret(ctx context.Context, caller auth.Principal, in *secret
 }
 
 func (s server) createKey(ctx context.Context, caller auth.Principal, in *struct{ Body wire.NewKey }) (*reply[wire.Key], error) {
-	key, err := s.Keys.Create(ctx, auth.Principal{Workspace: caller.Workspace, Name: in.Body.Name}, caller.Name)
+	key, err := s.Keys.Create(ctx, auth.Principal{Workspace: caller.Workspace, Name: in.Body.Name, Role: auth.Runner}, caller.Name)
 	return ok(wire.Key{Key: key, Name: in.Body.Name, Workspace: caller.Workspace}, err)
 }
 

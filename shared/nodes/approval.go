@@ -66,6 +66,8 @@ type Action struct {
 	Value         string `json:"value" required:"name it; the name is its port"`
 	Label         string `json:"label"`
 	RequiresInput bool   `json:"requires_input"`
+	// Approves has the audit count a further action as an approval of what was shown.
+	Approves bool `json:"approves"`
 }
 
 // Shown is a value that the person sees, under the expression that names it.

@@ -7,7 +7,6 @@ import (
 
 	"agentforge/shared/document"
 	"agentforge/shared/escape"
-	"agentforge/shared/expr"
 	"agentforge/shared/finding"
 	"agentforge/shared/workspace"
 )
@@ -103,28 +102,6 @@ type Terms struct {
 	Fixed    *Mapping     `json:"fixed"`
 	Approval ToolApproval `json:"approval"`
 	MaxTasks int          `json:"max_tasks" min:"1" max:"1000"`
-}
-
-// ToolApproval says which calls of a tool a person must approve.
-type ToolApproval struct {
-	Needed bool
-	// When is not set if all must be. It fails, rather than being false, on a missing field.
-	When Condition
-}
-
-// UnmarshalNode reads true, false or {when}.
-func (a *ToolApproval) UnmarshalNode(d document.Decoder, key string, node *document.Node) {
-	if node.Kind != document.Map {
-		d.Decode(key, node, &a.Needed)
-		return
-	}
-	var terms struct {
-		When *document.Node `json:"when"`
-	}
-	if d.Fields(key, node, &terms); terms.When != nil {
-		a.When.read(d, "when", terms.When, expr.CompileStrictCondition)
-	}
-	a.Needed = true
 }
 
 // UnmarshalNode implements document.Unmarshaler.

@@ -148,7 +148,7 @@ type Common struct {
 	// HumanContacts are told when the node needs a person, and are whom an agent may ask. The key may be contacts.
 	HumanContacts []Contact `json:"human_contacts"`
 	ShortContacts []Contact `json:"contacts"`
-	Permissions   []string  `json:"permissions" inert:"no audit applies it"`
+	Governed
 }
 
 // Contacts lists the node's contacts.

@@ -6,6 +6,8 @@ import "agentforge/shared/schema"
 type Output struct {
 	Mapping      *Mapping `json:"mapping"`
 	OutputSchema Schema   `json:"output_schema"`
+	// Delivers is false for an output that gives up, and so needs no evidence.
+	Delivers *bool `json:"delivers"`
 }
 
 // Ports implements Spec.

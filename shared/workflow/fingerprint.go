@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"agentforge/shared/document"
+	"agentforge/shared/finding"
 	"agentforge/shared/jsonvalue"
 )
 
@@ -23,9 +24,12 @@ func (n noting) Document(name string) (*document.Node, error) {
 
 func (n noting) Text(name string) (file, text string, err error) {
 	file, text, err = n.Files.Text(name)
-	n.node.written = append(n.node.written, &document.Node{Kind: document.String, Text: text})
+	n.node.written = append(n.node.written, &document.Node{Kind: document.String, At: finding.Position{File: file, Line: 1, Column: 1}, Text: text})
 	return file, text, err
 }
+
+// Written returns the node's settings, and then each file that it names.
+func (n *Node) Written() []*document.Node { return n.written }
 
 // Fingerprint is the same for a node in two versions only if its settings, its files, what it runs and the edges into it are.
 func (n *Node) Fingerprint() string {

@@ -20,6 +20,7 @@ type Workflow struct {
 	Description string             `json:"description"`
 	Defaults    workspace.Defaults `json:"defaults"`
 	Limits      budget.Limits      `json:"limits"`
+	Policy      workspace.Rules    `json:"policy"`
 	// Scope lists the labels that a run must be started with.
 	Scope []string `json:"scope"`
 
@@ -30,6 +31,8 @@ type Workflow struct {
 	// Dangling are the edges that name a node which does not exist.
 	Dangling []Edge
 	Graph    *graph.Graph
+	// Written is the definition as it was read. It is nil for a workflow that only stands for a map's node.
+	Written *document.Node
 	// Digest identifies what the definition says, whatever its comments, layout and encoding.
 	Digest string
 }

@@ -27,7 +27,7 @@ type Config struct {
 	Budgets   Budgets             `json:"budgets"`
 
 	Notifications Notifications `json:"notifications"`
-	Policy        any           `json:"policy" inert:"no audit applies it"`
+	Policy        Policy        `json:"policy"`
 
 	// Dir is the folder in which stdio servers and commands start.
 	Dir string

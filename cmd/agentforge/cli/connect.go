@@ -67,7 +67,7 @@ func localOwner() auth.Principal {
 	if current, err := user.Current(); err == nil && current.Username != "" {
 		name = current.Username
 	}
-	return auth.Principal{Workspace: auth.DefaultWorkspace, Name: name, Owner: true}
+	return auth.Principal{Workspace: auth.DefaultWorkspace, Name: name, Role: auth.Owner}
 }
 
 // namedConfig is the absolute path of --config, or "".

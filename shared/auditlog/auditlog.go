@@ -1,0 +1,30 @@
+// Package auditlog is a workspace's record of who did what. Entries are only ever added.
+package auditlog
+
+import (
+	"strings"
+	"time"
+
+	"github.com/oklog/ulid/v2"
+
+	"agentforge/shared/store"
+)
+
+// Entry is one thing that someone did. It never holds a secret, or a run's data.
+type Entry struct {
+	ID    string    `json:"id"`
+	At    time.Time `json:"at"`
+	Actor string    `json:"actor"`
+	// Via is the principal or the channel, if that acted in the actor's name.
+	Via string `json:"via,omitempty"`
+	// Action is KIND.VERB, such as version.activated, and Subject names what it was done to.
+	Action  string         `json:"action"`
+	Subject string         `json:"subject"`
+	Details map[string]any `json:"details,omitempty"`
+}
+
+// Append adds an entry to the transaction of the change that it reports, so that neither is stored without the other.
+func Append(tx *store.Tx, workspace string, entry Entry) {
+	entry.ID = strings.ToLower(ulid.MustNewDefault(entry.At).String())
+	tx.Put(store.Key{Partition: store.Partition(workspace, "log"), Sort: entry.ID}, entry)
+}

@@ -1,0 +1,28 @@
+package nodes
+
+import (
+	"agentforge/shared/document"
+	"agentforge/shared/expr"
+)
+
+// ToolApproval says which calls of a tool a person must approve.
+type ToolApproval struct {
+	Needed bool
+	// When is not set if all must be. It fails, rather than being false, on a missing field.
+	When Condition
+}
+
+// UnmarshalNode reads true, false or {when}.
+func (a *ToolApproval) UnmarshalNode(d document.Decoder, key string, node *document.Node) {
+	if node.Kind != document.Map {
+		d.Decode(key, node, &a.Needed)
+		return
+	}
+	var terms struct {
+		When *document.Node `json:"when"`
+	}
+	if d.Fields(key, node, &terms); terms.When != nil {
+		a.When.read(d, "when", terms.When, expr.CompileStrictCondition)
+	}
+	a.Needed = true
+}
