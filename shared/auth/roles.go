@@ -1,6 +1,9 @@
 package auth
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Role is what a principal is to its workspace.
 type Role string
@@ -15,6 +18,12 @@ const (
 	Viewer   Role = "viewer"
 )
 
+// Roles lists the roles, the highest first.
+var Roles = []Role{Owner, Admin, Editor, Runner, Approver, Viewer}
+
+// IsAbove reports whether the role ranks higher than another.
+func (r Role) IsAbove(other Role) bool { return slices.Index(Roles, r) < slices.Index(Roles, other) }
+
 // Ability is a kind of thing that can be done. It is listed by the roles that have it.
 type Ability []Role
 
@@ -25,8 +34,35 @@ var (
 	Edit       = Ability{Owner, Admin, Editor}
 	Run        = Ability{Owner, Admin, Editor, Runner}
 	Approve    = Ability{Owner, Admin, Approver}
-	View       = Ability{Owner, Admin, Editor, Runner, Approver, Viewer}
+	// Resolve is to say what becomes of a step that is in trouble.
+	Resolve = Ability{Owner, Admin, Editor, Approver}
+	// TakePart is to do anything but look.
+	TakePart = Ability{Owner, Admin, Editor, Runner, Approver}
+	View     = Ability{Owner, Admin, Editor, Runner, Approver, Viewer}
 )
+
+// String lists the roles, as in "owner, admin or editor".
+func (a Ability) String() string {
+	words := make([]string, len(a))
+	for i, role := range a {
+		words[i] = string(role)
+	}
+	last := len(words) - 1
+	return strings.TrimPrefix(strings.Join(words[:last], ", ")+" or "+words[last], " or ")
+}
 
 // May reports whether the principal has the ability.
 func (p Principal) May(ability Ability) bool { return slices.Contains(ability, p.Role) }
+
+// Require returns a fault that names the roles with the ability, unless the principal has one. What is the thing that needs it.
+func (p Principal) Require(ability Ability, what string) error {
+	if p.May(ability) {
+		return nil
+	}
+	return Forbidden("%s needs the role %s, and %s has the role %s", what, ability, p.Name, p.Role)
+}
+
+// RequireRank keeps anyone from giving a role above their own, and from changing whoever has one.
+func (p Principal) RequireRank(role Role, what string) error {
+	return p.Require(Roles[:max(slices.Index(Roles, role), 0)+1], what)
+}

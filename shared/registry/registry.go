@@ -2,6 +2,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -9,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"agentforge/shared/auditlog"
+	"agentforge/shared/auth"
 	"agentforge/shared/document"
 	"agentforge/shared/fault"
 	"agentforge/shared/finding"
@@ -65,8 +68,8 @@ func (r *Registry) Config(ctx context.Context, name, _ string) (*workspace.Confi
 }
 
 // Apply replaces the workspace's file, unless it is a dry run, and returns what that changes.
-func (r *Registry) Apply(ctx context.Context, name, author string, text []byte, dryRun bool) (changes []Change, _ finding.List, _ error) {
-	_, findings := workspace.Parse(workspace.FileName, text)
+func (r *Registry) Apply(ctx context.Context, by auth.Principal, text []byte, dryRun bool) (changes []Change, _ finding.List, _ error) {
+	config, findings := workspace.Parse(workspace.FileName, text)
 	if err := findings.Err(); err != nil {
 		return nil, findings, err
 	}
@@ -76,13 +79,20 @@ func (r *Registry) Apply(ctx context.Context, name, author string, text []byte, 
 	}
 	session := store.NewSession(r.Table)
 	err := session.Update(ctx, func(tx *store.Tx) error {
-		current, err := store.Read[record](ctx, session, keyOf(name))
+		current, err := store.Read[record](ctx, session, keyOf(by.Workspace))
+		if err = cmp.Or(err, checkPrograms(ctx, session, by.Workspace, config)); err != nil {
+			return err
+		}
 		var before any = map[string]any{}
+		earlier := &workspace.Config{}
 		if current != nil {
 			before, err = jsonvalue.Decode(current.Config)
+			earlier, _ = workspace.Parse(workspace.FileName, current.Config) // one that is no longer valid can still be replaced
 		}
 		if changes = differences("", before, root.Value()); !dryRun {
-			tx.Put(keyOf(name), record{root.JSON(), author, r.Now()})
+			tx.Put(keyOf(by.Workspace), record{root.JSON(), by.Name, r.Now()})
+			details := describe(changes, earlier.Policy.Waivers, config.Policy.Waivers)
+			auditlog.Append(tx, by.Workspace, by.Author().Did(r.Now(), "workspace.applied", by.Workspace, details))
 		}
 		return err
 	})
