@@ -58,7 +58,7 @@ func augmented(value, input any) any {
 
 func questionOf(ctx context.Context, s *step.Step, spec *nodes.Approval, incoming step.Values) (step.Question, error) {
 	question := step.Question{
-		Name: "approval", Reason: runs.ReasonApproval, Patience: spec.Patience(),
+		Name: "approval", Reason: runs.ReasonApproval, Patience: spec.Patience(), Approvers: spec.Approvers,
 		OnTimeout: runs.Timeout{Action: spec.TimeoutAction(), Recipients: spec.EscalationRecipients},
 	}
 	scope, err := s.Scope(ctx)

@@ -103,6 +103,7 @@ func (p *post) message(ctx context.Context, to runs.Delivery) (notify.Message, e
 		m.Shown = []byte(jsonvalue.Text(redacted))
 	}
 	m.Node, m.WaitID, m.Reason, m.Text, m.Deadline = q.Node, q.ID, string(q.Reason), p.secrets.Redact(q.Message), q.Deadline
+	m.Approvers = q.Approvers
 	for _, action := range q.Actions {
 		m.Actions = append(m.Actions, notify.Action{Value: action.Value, Label: action.Label, NeedsForm: action.RequiresInput})
 	}

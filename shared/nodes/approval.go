@@ -28,9 +28,10 @@ const (
 type Approval struct {
 	Mode string `json:"approval_mode" enum:"approve_reject,provide_input,edit_output"`
 	// Schema is what the person's value must fit.
-	Schema  Schema   `json:"schema"`
-	Actions []Action `json:"actions"`
-	Display struct {
+	Schema    Schema    `json:"schema"`
+	Actions   []Action  `json:"actions"`
+	Approvers Approvers `json:"approvers"`
+	Display   struct {
 		Show []Shown `json:"show"`
 	} `json:"display"`
 

@@ -9,20 +9,22 @@ import (
 type ToolApproval struct {
 	Needed bool
 	// When is not set if all must be. It fails, rather than being false, on a missing field.
-	When Condition
+	When      Condition
+	Approvers Approvers
 }
 
-// UnmarshalNode reads true, false or {when}.
+// UnmarshalNode reads true, false or {when, approvers}.
 func (a *ToolApproval) UnmarshalNode(d document.Decoder, key string, node *document.Node) {
 	if node.Kind != document.Map {
 		d.Decode(key, node, &a.Needed)
 		return
 	}
 	var terms struct {
-		When *document.Node `json:"when"`
+		When      *document.Node `json:"when"`
+		Approvers Approvers      `json:"approvers"`
 	}
 	if d.Fields(key, node, &terms); terms.When != nil {
 		a.When.read(d, "when", terms.When, expr.CompileStrictCondition)
 	}
-	a.Needed = true
+	a.Needed, a.Approvers = true, terms.Approvers
 }

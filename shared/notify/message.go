@@ -40,6 +40,8 @@ type Message struct {
 	// URL is the signed page, and may be empty. Token is what a Slack button sends back.
 	URL, Token string
 	Actions    []Action
+	// Approvers, if any, are who alone may answer, on the page and signed in.
+	Approvers []string
 }
 
 // Action is an answer that a person may give.

@@ -104,8 +104,8 @@ func (s Slack) buttons(m Message) (buttons []button, complete bool) {
 	return buttons, true
 }
 
-// decides reports whether a press can be the whole answer.
+// decides reports whether a press can be the whole answer. Slack's word on who pressed is no sign-in.
 func (s Slack) decides(m Message, action Action) bool {
-	return s.Interactive && !action.NeedsForm && m.Token != "" &&
+	return s.Interactive && !action.NeedsForm && len(m.Approvers) == 0 && m.Token != "" &&
 		len(m.Token) <= maxButtonValue && len(answerPrefix+action.Value) <= maxActionID
 }

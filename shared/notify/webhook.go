@@ -44,6 +44,7 @@ type event struct {
 	Show        json.RawMessage `json:"show"`
 	Truncated   bool            `json:"truncated"`
 	Actions     []eventAction   `json:"actions"`
+	Approvers   []string        `json:"approvers"`
 	Cost        money.USD       `json:"cost_usd"`
 	Deadline    *time.Time      `json:"deadline"`
 	Escalated   bool            `json:"escalated"`
@@ -74,6 +75,7 @@ func eventOf(m Message) event {
 		ID: m.ID, Event: m.Event, Timestamp: inUTC(m.At), Workspace: m.Workspace, Workflow: m.Workflow, RunID: m.Run,
 		Status: m.Status, Scripted: m.Scripted, Node: m.Node, WaitID: m.WaitID, Reason: m.Reason, Message: cut(m.Text, maxWebhookText),
 		Actions: []eventAction{}, Cost: m.Cost, Deadline: inUTC(m.Deadline), Escalated: m.Escalated, ApprovalURL: m.URL,
+		Approvers: append([]string{}, m.Approvers...),
 	}
 	e.Truncated = e.Message != m.Text || len(m.Shown) > maxWebhookShown
 	if len(m.Shown) > 0 && len(m.Shown) <= maxWebhookShown {

@@ -3,9 +3,13 @@ package notify
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
-const openPage = "Open the page"
+const (
+	openPage     = "Open the page"
+	maxApprovers = 500
+)
 
 var headlines = map[string]string{
 	"approval":        "Approval needed",
@@ -43,7 +47,7 @@ func (m Message) facts() []field {
 	facts := []field{{"Workspace", name(m.Workspace)}, {"Run", name(m.Run)}, {"Step", name(m.Node)}}
 	switch m.Event {
 	case Waiting:
-		facts = append(facts, field{"Cost so far", m.Cost.String()})
+		facts = append(facts, field{"Cost so far", m.Cost.String()}, field{"Needs sign-in as", cut(oneLine(strings.Join(m.Approvers, ", ")), maxApprovers)})
 	case Ended:
 		facts = append(facts, field{"Cost", m.Cost.String()})
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentforge/shared/auditlog"
 	"agentforge/shared/fault"
 	"agentforge/shared/jsonvalue"
 	"agentforge/shared/nodes"
@@ -31,14 +32,14 @@ type Origin struct {
 }
 
 // Fork starts a new run with the checkpoints of an old one, as far as they still hold. It changes nothing of the old.
-func (s *Service) Fork(ctx context.Context, ref Ref, how Forking, startedBy string) (Ref, error) {
+func (s *Service) Fork(ctx context.Context, ref Ref, how Forking, by auditlog.Author) (Ref, error) {
 	old := s.Open(ref)
 	run, before, err := old.Load(ctx)
 	if err != nil {
 		return ref, err
 	}
 	order, err := old.order(ctx, run)
-	if order.Version, order.Stepping, order.StartedBy = cmp.Or(how.Version, run.Version), how.Step, startedBy; how.Script != nil {
+	if order.Version, order.Stepping, order.StartedBy = cmp.Or(how.Version, run.Version), how.Step, by.Actor; how.Script != nil {
 		order.Script = how.Script
 	}
 	if err != nil {
@@ -74,7 +75,13 @@ func (s *Service) Fork(ctx context.Context, ref Ref, how Forking, startedBy stri
 		return ref, err
 	}
 	order.Origin = &Origin{Run: ref.ID, Point: Point{from.Node, from.Visit}, Edited: how.Output != nil}
-	if err := copied.to.session.Update(ctx, func(tx *store.Tx) error { return copied.to.create(ctx, tx, order, after) }); err != nil {
+	details := from.details()
+	details["workflow"], details["version"], details["fork"], details["output_edited"] = run.Workflow, order.Version, copied.to.ID, how.Output != nil
+	err = copied.to.session.Update(ctx, func(tx *store.Tx) error {
+		auditlog.Append(tx, ref.Workspace, by.Did(s.Now(), "run.forked", ref.ID, details))
+		return copied.to.create(ctx, tx, order, after)
+	})
+	if err != nil {
 		return ref, err
 	}
 	return copied.to.Ref, s.Queue.Enqueue(ctx, Dispatch{Ref: copied.to.Ref})

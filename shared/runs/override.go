@@ -2,10 +2,13 @@ package runs
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"agentforge/shared/auditlog"
+	"agentforge/shared/auth"
 	"agentforge/shared/budget"
 	"agentforge/shared/fault"
 	"agentforge/shared/money"
@@ -17,9 +20,17 @@ func (r *Run) BudgetWaitName() string { return "budget-" + strconv.Itoa(r.Budget
 // Override raises a run's limits by stated amounts, under a name. It never removes one.
 type Override struct {
 	budget.Raise
-	Actor, Via string
-	// ByOwner is needed to raise a monthly budget, which other runs draw on too.
-	ByOwner bool
+	auditlog.Author
+	// Caller is whose role must allow it.
+	Caller auth.Principal
+}
+
+// check refuses a raise before anything is changed. Whoever may write a workflow's limits may raise them.
+func (o Override) check() error {
+	if o.Raise == (budget.Raise{}) {
+		return nil
+	}
+	return o.Caller.Require(auth.Edit, "raising a limit")
 }
 
 // Resume applies the override, if it raises anything, and gets on with all else that is due: a
@@ -27,6 +38,14 @@ type Override struct {
 func (s *Service) Resume(ctx context.Context, ref Ref, override Override) error {
 	h := s.Open(ref)
 	err := h.Update(ctx, func(c *Change) error {
+		if err := override.check(); err != nil {
+			return err
+		}
+		if !c.Status.Active() && slices.ContainsFunc(c.Waiting, func(w WaitHead) bool { return w.Reason == ReasonStep }) {
+			if err := override.Caller.Require(auth.Edit, "taking a run's next step"); err != nil {
+				return err
+			}
+		}
 		if override.Raise != (budget.Raise{}) {
 			return c.raise(ctx, override)
 		}
@@ -53,7 +72,7 @@ func (s *Service) Resume(ctx context.Context, ref Ref, override Override) error 
 	released, err := s.decideEach(ctx, h, func(c *Change) (*Wait, Decision, error) {
 		wait, err := c.firstWait(ctx, func(w WaitHead) bool {
 			raised := w.Reason == ReasonBudget && !strings.HasSuffix(w.ID, c.BudgetWaitName())
-			return raised || (w.Reason == ReasonStep && !run.Status.Active() && run.IsOpen(w.ID))
+			return raised || (w.Reason == ReasonStep && override.Caller.May(auth.Edit) && !run.Status.Active() && run.IsOpen(w.ID))
 		})
 		decision := Decision{Action: "override", Actor: override.Actor, Via: override.Via}
 		if wait != nil && wait.Reason == ReasonStep {
@@ -80,8 +99,9 @@ func (c *Change) raise(ctx context.Context, override Override) error {
 			c.Budget.RaiseAccount(wait.Account, override.USD)
 			continue
 		}
-		if !override.ByOwner {
-			return fault.New(fault.Permission, "forbidden", "only an owner's key may raise a monthly budget")
+		// Other runs draw on it too.
+		if err := override.Caller.Require(auth.Administer, "raising a monthly budget"); err != nil {
+			return err
 		}
 		month, err := c.month(ctx, wait.Account, budget.MonthOf(c.Now))
 		if err != nil {
@@ -95,9 +115,12 @@ func (c *Change) raise(ctx context.Context, override Override) error {
 	}
 	c.Budget.RaiseCounts(override.Raise)
 	c.Budget.Overrides++
-	c.Emit(LimitRaised, StepID{}, Data{
+	raised := Data{
 		"add_usd": override.USD, "accounts": accounts, "add_tokens": override.Tokens, "add_agent_calls": override.AgentCalls,
-		"add_seconds": override.Seconds, "add_steps": override.Steps, "actor": override.Actor,
-	})
+		"add_seconds": override.Seconds, "add_steps": override.Steps,
+	}
+	c.log(override.Author, "run.limit_raised", maps.Clone(raised))
+	raised["actor"] = override.Actor
+	c.Emit(LimitRaised, StepID{}, raised)
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentforge/shared/auth"
 	"agentforge/shared/fault"
 	"agentforge/shared/finding"
 	"agentforge/shared/nodes"
@@ -23,6 +24,8 @@ type Answer struct {
 	// Decision is complete but for its input and time.
 	Decision Decision
 	Input    any
+	// By is who gives it, or nil if a signed link is all that they have shown.
+	By *auth.Principal
 }
 
 // The answers to a run that goes step by step.
@@ -81,6 +84,9 @@ func (s *Service) record(ctx context.Context, h *Handle, answer *Answer) (action
 		case wait.isOverdue(c.Now):
 			return errOverdue
 		}
+		if err := wait.authorize(h.Ref, *answer); err != nil {
+			return err
+		}
 		decision := answer.Decision
 		if decision.Action, err = h.accept(ctx, wait, *answer); err != nil {
 			return err
@@ -88,6 +94,7 @@ func (s *Service) record(ctx context.Context, h *Handle, answer *Answer) (action
 		if run, action = c.Run, decision.Action; wait.Reason == ReasonStep && action == ActionFinish {
 			c.Stepping = false
 		}
+		c.logDecision(wait, decision, answer.By)
 		step, err = c.decide(ctx, wait, decision)
 		return err
 	})

@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -12,7 +13,7 @@ import (
 func (s *Service) Retry(ctx context.Context, ref Ref, point Point, override Override) error {
 	h := s.Open(ref)
 	run, version, err := h.Load(ctx)
-	if err != nil {
+	if err = cmp.Or(err, override.check()); err != nil {
 		return err
 	}
 	// The run stays failed until the last change, so a crash before it loses nothing. Each
@@ -55,6 +56,7 @@ func (s *Service) Retry(ctx context.Context, ref Ref, point Point, override Over
 		run = c.Run
 		c.Status, c.Error, c.EndedAt, c.Stalls, c.Epoch = Queued, nil, time.Time{}, 0, c.Epoch+1
 		c.Emit(ExecutionRetried, from, Data{"actor": override.Actor, "via": override.Via})
+		c.log(override.Author, "run.retried", from.details())
 		if override.Raise == (budget.Raise{}) {
 			return nil
 		}

@@ -6,11 +6,15 @@ import (
 	"log/slog"
 	"time"
 
+	"agentforge/shared/auditlog"
 	"agentforge/shared/fault"
 )
 
 // Stopper is who stops a run, and why.
-type Stopper struct{ Actor, Via, Reason string }
+type Stopper struct {
+	auditlog.Author
+	Reason string
+}
 
 // Stop cancels a run for good. It returns once the calls in flight have been aborted, or have had a few seconds to be.
 func (s *Service) Stop(ctx context.Context, ref Ref, by Stopper) error {
@@ -60,6 +64,7 @@ func (s *Service) cancel(ctx context.Context, ref Ref, by Stopper) (bool, error)
 		run = c.Run
 		c.end(Cancelled, ExecutionCancelled, StepID{}, Data{"actor": by.Actor, "via": by.Via, "reason": by.Reason})
 		c.StoppedBy = by.Actor
+		c.log(by.Author, "run.stopped", auditlog.Details{})
 		return nil
 	})
 	if err != nil || run == nil {

@@ -43,6 +43,7 @@ type WaitView struct {
 	Actions   []Action        `json:"actions,omitempty"`
 	Show      json.RawMessage `json:"show,omitempty" doc:"What the person is asked to look at."`
 	Form      *Form           `json:"form,omitempty" doc:"The value that is asked for."`
+	Approvers []string        `json:"approvers,omitempty" doc:"The people and groups who alone may answer, signed in."`
 	Escalated bool            `json:"escalated,omitempty"`
 }
 
@@ -92,7 +93,7 @@ func (h *Handle) describeWait(ctx context.Context, view *WaitView) (*Wait, error
 		return nil, cmp.Or[error](err, fault.New(fault.Validation, "not_found", "the run has no wait %q", view.ID))
 	}
 	view.WaitHead, view.Message, view.Actions, view.Escalated = wait.WaitHead, wait.Message, wait.Actions, wait.Escalated
-	if wait.Show.Len() > 0 {
+	if view.Approvers = wait.Answerers(); wait.Show.Len() > 0 {
 		view.Show, err = wait.Show.JSON(ctx, h.service.Blobs)
 	}
 	return wait, cmp.Or(err, h.Decode(ctx, wait.Form, &view.Form))

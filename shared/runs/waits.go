@@ -74,6 +74,7 @@ type Wait struct {
 	Show      store.Value        `json:"show,omitzero"`
 	Form      store.Value        `json:"form,omitzero"`
 	Audience  workspace.Audience `json:"audience,omitzero"`
+	Approvers []string           `json:"approvers,omitempty"`
 	OnTimeout Timeout            `json:"on_timeout,omitzero"`
 	Escalated bool               `json:"escalated,omitempty"`
 	Since     time.Time          `json:"since"`

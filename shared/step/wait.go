@@ -23,6 +23,8 @@ type Question struct {
 	Form *runs.Form
 	// Audience is who is told. By default it is the node's contacts.
 	Audience *workspace.Audience
+	// Approvers, if any, are who alone may answer.
+	Approvers []string
 	// Patience is 0 for a question that waits for ever.
 	Patience  time.Duration
 	OnTimeout runs.Timeout
@@ -86,7 +88,7 @@ func (s *Step) ask(ctx context.Context, question Question, rest bool) (*Answer, 
 func (s *Step) word(ctx context.Context, question Question) (runs.Wait, error) {
 	asked := runs.Wait{
 		WaitHead: runs.WaitHead{Reason: question.Reason}, Message: jsonvalue.Shorten(s.Secrets.Redact(question.Message), maxMessage),
-		Actions: question.Actions, OnTimeout: question.OnTimeout,
+		Actions: question.Actions, OnTimeout: question.OnTimeout, Approvers: question.Approvers,
 		Audience: *cmp.Or(question.Audience, new(nodes.AudienceOf(s.Node.Contacts()...))),
 	}
 	if question.Patience > 0 {

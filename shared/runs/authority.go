@@ -1,0 +1,98 @@
+package runs
+
+import (
+	"slices"
+	"strings"
+
+	"agentforge/shared/auditlog"
+	"agentforge/shared/auth"
+	"agentforge/shared/fault"
+)
+
+// Answerers lists the people and groups who alone may answer, or nothing if it is not so restricted.
+// Those to whom it was escalated are among them from then on.
+func (w *Wait) Answerers() []string {
+	all := slices.Clone(w.Approvers)
+	for _, recipient := range w.OnTimeout.Recipients {
+		if len(w.Approvers) > 0 && w.Escalated && !slices.Contains(all, recipient) {
+			all = append(all, recipient)
+		}
+	}
+	return all
+}
+
+// MayAnswer reports whether a principal, who may be nil, can answer a wait that has approvers.
+// To be named is enough in any role but the viewer's, so that an editor can be an approver too.
+func MayAnswer(by *auth.Principal, ref Ref, approvers []string) bool {
+	return by != nil && by.Workspace == ref.Workspace && by.May(auth.TakePart) && by.IsAmong(approvers)
+}
+
+// ability is what it takes to give a wait an answer.
+func (w *Wait) ability(action string) auth.Ability {
+	switch w.Reason {
+	case ReasonQuestion:
+		return auth.TakePart
+	case ReasonStep, ReasonBudget:
+		return auth.Edit
+	case ReasonEscalation, ReasonOutcomeUnknown:
+		// Any other answer stands in for the step's result or verdict, and so vouches for it as an approval does.
+		if slices.Contains([]string{"retry", "repeat", "fail"}, action) {
+			return auth.Resolve
+		}
+	}
+	return auth.Approve
+}
+
+// authorize is the one check on every answer, whichever way it came.
+func (w *Wait) authorize(ref Ref, answer Answer) error {
+	by, approvers := answer.By, w.Answerers()
+	var why string
+	switch {
+	case len(approvers) == 0 && by == nil:
+		return nil // the link was the permission
+	case len(approvers) == 0:
+		if action := FindAction(w.Actions, answer.Decision.Action); action == nil && len(w.Actions) > 0 {
+			return nil // it is about to be refused, with the actions that there are
+		}
+		return by.Require(w.ability(answer.Decision.Action), "that answer to a wait for "+string(w.Reason))
+	case MayAnswer(by, ref, approvers) && by.Name == answer.Decision.Actor:
+		return nil
+	case by == nil:
+		why = "open its page, and sign in"
+	case by.Local:
+		why = "say which of them you are with --actor"
+	case !by.Person:
+		why = "a key is none of them, so sign in (agentforge sign-in)"
+	case by.Name != answer.Decision.Actor:
+		why = "nobody can answer in their name"
+	default:
+		why = "you are signed in as " + by.Name + ", with the role " + string(by.Role)
+	}
+	return fault.New(fault.Permission, "not_an_approver", "only %s can answer %s; %s", strings.Join(approvers, ", "), w.Label(), why)
+}
+
+// log records what a person does to a run. A run's own steps write nothing here, since all runs of a workspace share the log.
+func (c *Change) log(by auditlog.Author, action string, details auditlog.Details) {
+	details["workflow"] = c.Workflow
+	auditlog.Append(c.tx, c.Workspace, by.Did(c.Now, action, c.ID, details))
+}
+
+// logDecision leaves out the comment and the input, which are the run's data.
+func (c *Change) logDecision(wait *Wait, decision Decision, by *auth.Principal) {
+	if wait.Reason == ReasonStep {
+		return
+	}
+	author := auditlog.Author{Actor: decision.Actor, Via: decision.Via}
+	if by != nil {
+		author.KeyID = by.KeyID
+	}
+	c.log(author, "wait.answered", auditlog.Details{"wait_id": wait.ID, "reason": wait.Reason, "answer": decision.Action, "with_input": decision.Input.Len() > 0})
+}
+
+// details says for the log from which step a run goes on, if one was named.
+func (id StepID) details() auditlog.Details {
+	if id.Node == "" {
+		return auditlog.Details{}
+	}
+	return auditlog.Details{"from": id.Node, "visit": id.Visit}
+}
