@@ -35,7 +35,7 @@ Parameters:
   PublicUrl:
     Type: String
     Default: ""
-    Description: Where links in notifications lead, if not to API Gateway's own address. {api} stands for the API's id.
+    Description: Where links lead and people sign in, if not at API Gateway's own address. {api} stands for the API's id.
   LogRetentionDays:
     Type: Number
     Default: 30
@@ -78,6 +78,7 @@ Globals:
         AGENTFORGE_OWNER_KEY: !Ref OwnerKey
         AGENTFORGE_SIGNING_KEY: !Ref SigningKey
         AGENTFORGE_SECRET_PREFIX: !Sub agentforge/${AWS::StackName}/
+        AGENTFORGE_PUBLIC_URL: !Ref PublicUrl
         AGENTFORGE_TOOL_LAYERS: !Ref ToolLayerArns
         AGENTFORGE_MACHINE_ROLE: !GetAtt MachineRole.Arn
         # No stack's name has an underscore, so one stack's prefix never matches another's machines.
@@ -693,7 +694,10 @@ Resources:
                 Resource: !Sub ${Bucket.Arn}/*
               - Effect: Allow
                 Action: secretsmanager:GetSecretValue
-                Resource: [!Ref OwnerKey, !Ref SigningKey]
+                Resource:
+                  - !Ref OwnerKey
+                  - !Ref SigningKey
+                  - !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:agentforge/${AWS::StackName}/*/OIDC_*
               - Effect: Allow
                 Action: lambda:InvokeFunction
                 Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_tool
@@ -738,7 +742,12 @@ Resources:
               - Effect: Allow
                 Action: dynamodb:GetItem
                 Resource: !GetAtt Table.Arn
-                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#config"]}}
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#config", "*#_members"]}}
+              # A decision and its entry in the audit log are one transaction.
+              - Effect: Allow
+                Action: dynamodb:PutItem
+                Resource: !GetAtt Table.Arn
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#_log", "*#run#*", "*#runs#status#*", "*#budget#*", "*#due"]}}
 
   NotifyFunction:
     Type: AWS::Serverless::Function

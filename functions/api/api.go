@@ -74,6 +74,7 @@ func New(services Services) http.Handler {
 		writeJSON(w, http.StatusOK, "application/json", map[string]string{"status": "ok"})
 	})
 	public.Handle("GET /openapi.json", mux)
+	s.addAccess(public, mux)
 	public.Handle("/", s.authenticate(assumeJSON(mux)))
 	return public
 }
@@ -89,10 +90,7 @@ func ok[T any](body T, err error) (*reply[T], error) { return &reply[T]{Body: bo
 // route adds an operation for those who have an ability. Its handler is given the caller and may return any error.
 func route[In, Out any](s server, needs auth.Ability, op huma.Operation, handle func(context.Context, auth.Principal, *In) (*reply[Out], error)) {
 	op.MaxBodyBytes, op.BodyReadTimeout = wire.MaxBody, time.Minute
-	huma.Register(s.api, op, func(ctx context.Context, in *In) (*reply[Out], error) {
-		if !principalOf(ctx).May(needs) {
-			return nil, newProblem(http.StatusForbidden, "forbidden", "your role may not do this")
-		}
+	huma.Register(s.api, guarded(op, needs), func(ctx context.Context, in *In) (*reply[Out], error) {
 		out, err := handle(ctx, principalOf(ctx), in)
 		if err != nil {
 			return nil, problemOf(ctx, err)
@@ -133,7 +131,7 @@ func unmarshal(data []byte, target any) error {
 	return json.Unmarshal(document.ToUTF8(data), target)
 }
 
-// assumeJSON forgives curl's default content type. No form can send our Authorization header.
+// assumeJSON forgives curl's default content type. No form can send our Authorization header, or the CSRF header that a cookie needs.
 func assumeJSON(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if kind := mediaType(r.Header.Get("Content-Type")); kind != wire.BundleType && (kind != formType || r.URL.Path != "/files") {

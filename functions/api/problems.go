@@ -29,6 +29,13 @@ var statusOf = map[string]int{
 	"not_failed":      http.StatusConflict,
 	"budget_exceeded": http.StatusPaymentRequired,
 	"file_too_large":  http.StatusRequestEntityTooLarge,
+
+	"invalid_credentials": http.StatusUnauthorized,
+	"not_an_approver":     http.StatusForbidden,
+	"invalid_link":        http.StatusGone,
+	"already_exists":      http.StatusConflict,
+	"last_owner":          http.StatusConflict,
+	"too_many_attempts":   http.StatusTooManyRequests,
 }
 
 func newProblem(status int, code, detail string) *wire.Problem {
@@ -83,7 +90,7 @@ func writeJSON(w http.ResponseWriter, status int, contentType string, body any) 
 // noRoute answers what no operation of mux takes.
 func noRoute(mux *http.ServeMux) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut} {
+		for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
 			other := r.Clone(r.Context())
 			other.Method = method
 			if _, pattern := mux.Handler(other); pattern != "/" {

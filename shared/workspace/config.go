@@ -28,6 +28,7 @@ type Config struct {
 
 	Notifications Notifications `json:"notifications"`
 	Policy        Policy        `json:"policy"`
+	OIDC          *OIDC         `json:"oidc"`
 
 	// Dir is the folder in which stdio servers and commands start.
 	Dir string
@@ -51,6 +52,7 @@ func Decode(root *document.Node, report finding.Report) *Config {
 	config.checkTools(report)
 	config.Defaults.Check(report)
 	config.Notifications.check(report)
+	config.OIDC.check(report)
 	for name, price := range config.Models {
 		if _, _, ok := SplitModel(name); !ok {
 			report.Error(price.At, "invalid_value", fmt.Sprintf("the model %q has no provider", name), "write provider/model")

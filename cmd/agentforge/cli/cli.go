@@ -93,6 +93,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.pushCommand(), a.activateCommand(), a.deactivateCommand(),
 		a.applyCommand(), a.toolsCommand(), a.budgetsCommand(), a.secretsCommand(), a.keysCommand(), a.devCommand(),
 	)
+	root.AddCommand(a.accessCommands()...)
 	return root
 }
 

@@ -27,9 +27,9 @@ func New(baseURL, key string) *Client {
 	return &Client{strings.TrimSuffix(baseURL, "/"), key, &http.Client{}}
 }
 
-// InProcess returns a client that calls the handler directly, with no socket.
+// InProcess returns a client that calls the handler directly, with no socket. Links lead to where dev would serve.
 func InProcess(handler http.Handler, key string) *Client {
-	return &Client{"http://localhost", key, &http.Client{Transport: direct{handler}}}
+	return &Client{"http://127.0.0.1:3000", key, &http.Client{Transport: direct{handler}}}
 }
 
 type direct struct{ http.Handler }

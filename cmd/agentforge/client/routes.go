@@ -108,11 +108,6 @@ func (c *Client) StopAll(ctx context.Context, name, actor string, body wire.Stop
 	return call[wire.Stopped](ctx, c, post(body, actorHeader(actor), "workflows", name, "stop"))
 }
 
-// CreateKey creates an API key.
-func (c *Client) CreateKey(ctx context.Context, name string) (*wire.Key, error) {
-	return call[wire.Key](ctx, c, post(wire.NewKey{Name: name}, nil, "keys"))
-}
-
 // Apply replaces the workspace's file, unless it is a dry run.
 func (c *Client) Apply(ctx context.Context, config json.RawMessage, dryRun bool) (*wire.Applied, error) {
 	query := fields{"dry_run": strconv.FormatBool(dryRun)}

@@ -100,7 +100,7 @@ func Open(ctx context.Context, options Options) (_ *Runtime, err error) {
 
 	options.Configs.applied = &registry.Registry{Table: table, Now: now}
 	signer := &links.Signer{Key: func(context.Context) (string, error) { return string(derive("links")), nil }, Now: now}
-	secrets, err := sealed.New(table, derive("secrets"), cmp.Or[secret.Source](options.Secrets, secret.Environment{}))
+	secrets, err := sealed.New(table, derive("secrets"), hostSecrets{cmp.Or[secret.Source](options.Secrets, secret.Environment{})})
 	if err != nil {
 		return nil, errors.Join(err, r.store.Close(), r.process.unregister())
 	}

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"os"
 	"time"
 
 	"agentforge/functions/api"
@@ -22,5 +23,5 @@ func main() {
 		Functions: stack.Lambdas(), ToolFunction: stack.Function("tool"),
 		MaxWait: 25 * time.Second, // API Gateway gives up after 29
 	})
-	platform.Start(gateway.Proxy{Handler: handler, Share: stack.Bucket.Share}.Handle)
+	platform.Start(gateway.Proxy{Handler: handler, PublicURL: os.Getenv("AGENTFORGE_PUBLIC_URL"), Share: stack.Bucket.Share}.Handle)
 }
