@@ -39,7 +39,7 @@ func (a *app) follow(ctx context.Context, api *client.Client, run *runs.View, se
 		if !answered {
 			return a.report(run)
 		}
-		run, err = api.Respond(ctx, id, run.Waiting[wait].Node, "", answer)
+		run, err = api.Respond(ctx, id, run.Waiting[wait].Node, person.askWho(ctx, run.Waiting[wait]), answer)
 		if problem, refused := errors.AsType[*wire.Problem](err); refused {
 			a.note("%s", problem.Detail)
 			run, err = api.Run(ctx, id, 0)

@@ -71,6 +71,9 @@ func (a *app) showWaits(run *runs.View) {
 			if atNode[wait.Node] > 1 {
 				answer = append(answer, "--wait-id", wait.ID)
 			}
+			if len(wait.Approvers) > 0 && a.server == "" {
+				answer = append(answer, "--actor", wait.Approvers[0])
+			}
 			if wait.Actions[0].TakesValue {
 				answer = append(answer, "--input", "JSON")
 			} else if wait.Actions[0].RequiresInput {
@@ -143,6 +146,9 @@ func showWait(w io.Writer, wait runs.WaitView) {
 	writeLine(w, "%s is waiting (%s): %s", stepName(wait.StepID), wait.Reason, oneLine(wait.Message))
 	if !wait.Deadline.IsZero() {
 		writeLine(w, "  until %s", wait.Deadline.Local().Format(time.DateTime))
+	}
+	if len(wait.Approvers) > 0 {
+		writeLine(w, "  approvers: %s", oneLine(strings.Join(wait.Approvers, ", ")))
 	}
 	if wait.Form != nil && wait.Form.Schema != nil {
 		writeLine(w, "  the input must fit: %s", wait.Form.Schema)

@@ -105,6 +105,9 @@ func (p *people) used() map[string]int {
 }
 
 func (b *bench) give(ctx context.Context, run string, wait runs.WaitView, reply answer) (err error) {
+	if reply.Actor == "" && len(wait.Approvers) > 0 {
+		reply.Actor = wait.Approvers[0]
+	}
 	switch {
 	case reply.raises() && wait.Reason != runs.ReasonBudget:
 		err = fmt.Errorf("its reason is %s, so there is nothing to add to", wait.Reason)
