@@ -36,7 +36,7 @@ func (s server) patience(w Waiting) time.Duration {
 func (s server) addExecutions() {
 	route(s, auth.Run, huma.Operation{
 		OperationID: "start-run", Method: http.MethodPost, Path: "/workflows/{name}/executions", DefaultStatus: http.StatusCreated,
-		Summary: "Start a run", Description: "A repeated Idempotency-Key returns the first run, with status 200.",
+		Summary: "Start a run", Description: "A repeated Idempotency-Key returns the first run, with status 200. A version that is not the active one, a script and step need an editor.",
 	}, s.start)
 	route(s, auth.View, huma.Operation{OperationID: "list-runs", Method: http.MethodGet, Path: "/executions", Summary: "List runs, newest first"}, s.listRuns)
 	route(s, auth.View, huma.Operation{
@@ -51,8 +51,9 @@ func (s server) addExecutions() {
 		return ok(s.Runs.ViewStep(ctx, in.ref(caller), runs.StepID{Scope: in.Scope, Node: in.Node, Visit: in.Visit}))
 	})
 	route(s, auth.View, huma.Operation{OperationID: "list-events", Method: http.MethodGet, Path: "/executions/{run_id}/events", Summary: "Read a run's events"}, s.events)
-	route(s, auth.Approve, huma.Operation{
+	route(s, auth.TakePart, huma.Operation{
 		OperationID: "respond", Method: http.MethodPost, Path: "/executions/{run_id}/nodes/{node_id}/respond", Summary: "Answer a wait",
+		Description: "Each kind of wait takes only some of the roles, and one with approvers only those people, signed in.",
 	}, s.respond)
 }
 
@@ -98,6 +99,9 @@ func (s server) start(ctx context.Context, caller auth.Principal, in *startReque
 	if string(body.Script) != "null" {
 		order.Script = body.Script
 	}
+	if err := s.mayStart(ctx, caller, order); err != nil {
+		return nil, err
+	}
 	ref, created, err := s.Runs.Start(ctx, order)
 	if err != nil {
 		return nil, err
@@ -107,6 +111,23 @@ func (s server) start(ctx context.Context, caller auth.Principal, in *startReque
 		out.Status = http.StatusOK
 	}
 	return out, err
+}
+
+// mayStart keeps a runner to what has passed the audit, as it stands.
+func (s server) mayStart(ctx context.Context, caller auth.Principal, order runs.Order) error {
+	switch {
+	case order.Script != nil:
+		return caller.Require(auth.Edit, "a run with a script")
+	case order.Stepping:
+		return caller.Require(auth.Edit, "a run that goes step by step")
+	case order.Version == 0 || caller.May(auth.Edit):
+		return nil
+	}
+	head, err := s.Versions.Head(ctx, order.Workspace, order.Workflow)
+	if err != nil || head.Active == order.Version {
+		return err
+	}
+	return caller.Require(auth.Edit, "running a version that is not the active one")
 }
 
 type listRunsRequest struct {
@@ -144,13 +165,17 @@ type respondRequest struct {
 }
 
 func (s server) respond(ctx context.Context, caller auth.Principal, in *respondRequest) (*reply[*runs.View], error) {
-	actor, via, err := in.names(caller)
+	author, err := in.author(caller)
+	if err != nil {
+		return nil, err
+	}
+	by, err := s.answering(ctx, caller, author.Actor)
 	if err != nil {
 		return nil, err
 	}
 	err = s.Runs.Respond(ctx, in.ref(caller), runs.Answer{
-		Node: in.Node, WaitID: in.Body.WaitID, Input: in.Body.Input,
-		Decision: runs.Decision{Action: in.Body.Action, Comment: in.Body.Comment, Actor: actor, Via: via},
+		Node: in.Node, WaitID: in.Body.WaitID, Input: in.Body.Input, By: by,
+		Decision: runs.Decision{Action: in.Body.Action, Comment: in.Body.Comment, Actor: author.Actor, Via: author.Via},
 	})
 	if err != nil {
 		return nil, err

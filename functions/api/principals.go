@@ -1,61 +1,164 @@
 package api
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
 	"agentforge/functions/api/wire"
+	"agentforge/functions/browser"
+	"agentforge/shared/auditlog"
 	"agentforge/shared/auth"
+	"agentforge/shared/auth/members"
 	"agentforge/shared/fault"
 )
 
-type principalKey struct{}
+// anyone is the ability of a route that takes no key.
+var anyone auth.Ability
 
-func principalOf(ctx context.Context) auth.Principal {
-	principal, _ := ctx.Value(principalKey{}).(auth.Principal) // authenticate wraps every operation
-	return principal
+type callKey struct{}
+
+// call is who makes a request, and with what.
+type call struct {
+	auth.Principal
+	request *http.Request
+	// header is the response's.
+	header http.Header
+	// session is the token, if it is a session's.
+	session  string
+	byCookie bool
+}
+
+func callOf(ctx context.Context) call {
+	made, _ := ctx.Value(callKey{}).(call) // authenticate or unauthenticated wraps every operation
+	return made
+}
+
+func principalOf(ctx context.Context) auth.Principal { return callOf(ctx).Principal }
+
+func (s server) identify(r *http.Request) (made call, err error) {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") {
+		token = ""
+	}
+	if cookie := browser.SessionToken(r); token == "" && cookie != "" {
+		token, made.byCookie = cookie, true
+	}
+	if !made.byCookie && !members.IsSession(token) {
+		made.Principal, err = s.Keys.Authenticate(r.Context(), token)
+		return made, err
+	}
+	made.session = token
+	if made.Principal, err = s.members().Authenticate(r.Context(), token); err != nil || !made.byCookie {
+		return made, err
+	}
+	// A browser sends the cookie whichever page asks it to, and assumeJSON would take that page's form for JSON.
+	return made, browser.RequireCSRFToken(r, r.Header.Get(wire.CSRFHeader))
 }
 
 func (s server) authenticate(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		scheme, key, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		if !strings.EqualFold(scheme, "Bearer") {
-			key = ""
-		}
-		principal, err := s.Keys.Authenticate(r.Context(), strings.TrimSpace(key))
-		if err != nil {
-			problem := problemOf(r.Context(), err)
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			WriteProblem(w, problem.Status, problem.Code, problem.Detail)
-			return
-		}
-		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), principalKey{}, principal)))
+		made, err := s.identify(r)
+		serveCall(w, r, made, err, next)
 	})
 }
 
-// ownersHeader decodes a header that only an owner may send.
+// unauthenticated is for the routes that anyone may call.
+func unauthenticated(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		serveCall(w, r, call{}, browser.RequireSameOrigin(r), next)
+	})
+}
+
+func serveCall(w http.ResponseWriter, r *http.Request, made call, refusal error, next http.Handler) {
+	// What a cookie fetched would otherwise be open to caches that others share.
+	if w.Header().Set("Cache-Control", "no-store"); refusal != nil {
+		refuse(w, r, refusal)
+		return
+	}
+	made.request, made.header = r, w.Header()
+	next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callKey{}, made)))
+}
+
+// sayWhenToRetry passes an error on.
+func sayWhenToRetry(ctx context.Context, err error) error {
+	if failure := fault.As(err); failure != nil && failure.RetryAfter > 0 {
+		callOf(ctx).header.Set("Retry-After", strconv.Itoa(int(math.Ceil(failure.RetryAfter.Seconds()))))
+	}
+	return err
+}
+
+func refuse(w http.ResponseWriter, r *http.Request, err error) {
+	problem := problemOf(r.Context(), err)
+	if problem.Status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	WriteProblem(w, problem.Status, problem.Code, problem.Detail)
+}
+
+// guarded returns an operation that only those with the ability reach, before any body is read, and that says so in the OpenAPI document.
+func guarded(op huma.Operation, needs auth.Ability) huma.Operation {
+	if op.Extensions = map[string]any{"x-roles": append(auth.Ability{}, needs...)}; needs == nil {
+		op.Security = []map[string][]string{{}}
+		return op
+	}
+	op.Description = strings.TrimSpace(op.Description + "\n\nNeeds the role " + needs.String() + ".")
+	op.Middlewares = append(op.Middlewares, func(ctx huma.Context, next func(huma.Context)) {
+		if err := principalOf(ctx.Context()).Require(needs, op.Method+" "+op.Path); err != nil {
+			r, w := humago.Unwrap(ctx)
+			refuse(w, r, err)
+			return
+		}
+		next(ctx)
+	})
+	return op
+}
+
+// ownersHeader decodes a header that only an owner may send. The server's files are for the server's own owner only.
 func ownersHeader(caller auth.Principal, name, value string) (string, error) {
-	if value != "" && !caller.May(auth.Own) {
-		return "", fault.New(fault.Permission, "forbidden", "only an owner's key may send %s", name)
+	if value == "" {
+		return "", nil
+	}
+	refusal := caller.Require(auth.Own, "the header "+name)
+	if name == wire.ConfigHeader {
+		refusal = caller.RequireHost("the header " + name)
 	}
 	decoded, err := url.PathUnescape(value)
-	if err != nil {
-		return "", fault.New(fault.Validation, "invalid_request", "%s is not percent-encoded", name)
+	if err != nil || refusal != nil {
+		return "", cmp.Or[error](refusal, fault.New(fault.Validation, "invalid_request", "%s is not percent-encoded", name))
 	}
 	return decoded, nil
 }
 
 // Acting is the part of a request that says in whose name it is made.
 type Acting struct {
-	Actor string `header:"Agentforge-Actor" maxLength:"600" doc:"Owners only: the person in whose name this is done, percent-encoded."`
+	Actor string `header:"Agentforge-Actor" maxLength:"600" doc:"Owners only: the person in whose name this is done, percent-encoded. It does not answer a wait that has approvers."`
 }
 
-// names returns the actor, and the caller if that is someone else.
-func (a Acting) names(caller auth.Principal) (actor, via string, err error) {
-	if actor, err = ownersHeader(caller, wire.ActorHeader, a.Actor); strings.TrimSpace(actor) == "" {
-		return caller.Name, "", err
+// author returns the actor, with the caller as its Via if that is someone else.
+func (a Acting) author(caller auth.Principal) (auditlog.Author, error) {
+	actor, err := ownersHeader(caller, wire.ActorHeader, a.Actor)
+	if strings.TrimSpace(actor) == "" {
+		return caller.Author(), err
 	}
-	return actor, caller.Name, nil
+	return auditlog.Author{Actor: actor, Via: caller.Name, KeyID: caller.KeyID}, nil
+}
+
+// answering is whom a wait's approvers are compared with. Only a local command can be someone else, with that member's groups.
+func (s server) answering(ctx context.Context, caller auth.Principal, actor string) (*auth.Principal, error) {
+	if !caller.Local {
+		return &caller, nil
+	}
+	member, err := s.members().Find(ctx, caller.Workspace, actor)
+	if caller.Name = actor; member != nil {
+		caller.Groups = member.Groups
+	}
+	return &caller, err
 }

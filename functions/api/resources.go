@@ -25,14 +25,14 @@ import (
 func (s server) addResources() {
 	uploads := s.Runs.Files()
 	uploads.CountPages = pdfpages.Count
-	route(s, auth.Run, huma.Operation{
+	route(s, auth.TakePart, huma.Operation{
 		OperationID: "upload-file", Method: http.MethodPost, Path: "/files", DefaultStatus: http.StatusCreated, Summary: "Upload a file",
 		Description: "The body is the file, or a form with one. Its id is the value of an input field with format: file.",
 	}, func(ctx context.Context, caller auth.Principal, in *uploadRequest) (*reply[*files.File], error) {
 		name, data := in.file()
 		return ok(uploads.Put(ctx, caller.Workspace, cmp.Or(in.Name, name, "file"), data))
 	})
-	route(s, auth.Run, huma.Operation{
+	route(s, auth.TakePart, huma.Operation{
 		OperationID: "join-files", Method: http.MethodPost, Path: "/files/joined", DefaultStatus: http.StatusCreated,
 		Summary: "Join uploaded parts into a file that is too large for one request",
 	}, func(ctx context.Context, caller auth.Principal, in *struct{ Body wire.JoinFiles }) (*reply[*files.File], error) {
@@ -43,7 +43,7 @@ func (s server) addResources() {
 	}, func(ctx context.Context, caller auth.Principal, in *filePath) (*reply[*files.File], error) {
 		return ok(uploads.Stat(ctx, caller.Workspace, in.ID))
 	})
-	route(s, auth.Administer, huma.Operation{
+	route(s, auth.Edit, huma.Operation{
 		OperationID: "test-tools", Method: http.MethodPost, Path: "/tools/test", Summary: "Test the connection to tool servers, and list their tools",
 	}, s.testTools)
 	route(s, auth.View, huma.Operation{OperationID: "list-budgets", Method: http.MethodGet, Path: "/budgets", Summary: "See this month's budgets"}, s.listBudgets)
@@ -55,7 +55,7 @@ type filePath struct {
 
 // ConfigHeader names the workspace file that a request is about.
 type ConfigHeader struct {
-	Config string `header:"Agentforge-Config" doc:"Owners of an embedded runtime only: the path of the workspace file, percent-encoded."`
+	Config string `header:"Agentforge-Config" doc:"Owners of an embedded runtime's default workspace only: the path of the workspace file, percent-encoded."`
 }
 
 func (s server) config(ctx context.Context, caller auth.Principal, header ConfigHeader) (config *workspace.Config, path string, err error) {

@@ -8,20 +8,18 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"agentforge/functions/api/wire"
+	"agentforge/shared/auditlog"
 	"agentforge/shared/auth"
 )
 
 func (s server) addWorkspace() {
 	route(s, auth.Administer, huma.Operation{
-		OperationID: "apply-workspace", Method: http.MethodPut, Path: "/workspace", Summary: "Replace the workspace's tools and models",
+		OperationID: "apply-workspace", Method: http.MethodPut, Path: "/workspace", Summary: "Replace the workspace's tools, models and policy",
 		Description: "The body is the workspace file, YAML or JSON.",
 	}, s.apply)
 	route(s, auth.Administer, huma.Operation{
 		OperationID: "set-secret", Method: http.MethodPut, Path: "/secrets/{secret}", Summary: "Set a secret, which no route returns",
 	}, s.setSecret)
-	route(s, auth.Administer, huma.Operation{
-		OperationID: "create-key", Method: http.MethodPost, Path: "/keys", DefaultStatus: http.StatusCreated, Summary: "Create an API key for this workspace",
-	}, s.createKey)
 	route(s, auth.Own, huma.Operation{
 		OperationID: "create-link", Method: http.MethodPost, Path: "/executions/{run_id}/nodes/{node_id}/links", DefaultStatus: http.StatusCreated,
 		Summary: "Create a link with which one person can answer this wait, with no key",
@@ -34,7 +32,7 @@ type applyRequest struct {
 }
 
 func (s server) apply(ctx context.Context, caller auth.Principal, in *applyRequest) (*reply[wire.Applied], error) {
-	changes, findings, err := s.Applied.Apply(ctx, caller.Workspace, caller.Name, in.RawBody, in.DryRun)
+	changes, findings, err := s.Applied.Apply(ctx, caller, in.RawBody, in.DryRun)
 	return ok(wire.Applied{Changes: changes, Findings: findings}, err)
 }
 
@@ -45,11 +43,6 @@ type secretRequest struct {
 
 func (s server) setSecret(ctx context.Context, caller auth.Principal, in *secretRequest) (*reply[wire.SecretName], error) {
 	return ok(wire.SecretName{Name: in.Name}, s.Secrets.SetSecret(ctx, caller.Workspace, in.Name, in.Body.Value))
-}
-
-func (s server) createKey(ctx context.Context, caller auth.Principal, in *struct{ Body wire.NewKey }) (*reply[wire.Key], error) {
-	key, err := s.Keys.Create(ctx, auth.Principal{Workspace: caller.Workspace, Name: in.Body.Name, Role: auth.Runner}, caller.Name)
-	return ok(wire.Key{Key: key, Name: in.Body.Name, Workspace: caller.Workspace}, err)
 }
 
 type linkRequest struct {
@@ -65,5 +58,9 @@ func (s server) createLink(ctx context.Context, caller auth.Principal, in *linkR
 	}
 	link := s.Links.To(in.ref(caller), wait.WaitHead, wait.Serial, in.Body.Recipient, "")
 	token, err := s.Links.Sign(ctx, link)
-	return ok(wire.Link{Path: "/approve/" + token, ExpiresAt: time.Unix(link.Expires, 0).UTC()}, err)
+	if err != nil {
+		return nil, err
+	}
+	entry := caller.Author().Did(s.Runs.Now(), "link.created", in.RunID, auditlog.Details{"wait_id": wait.ID, "recipient": in.Body.Recipient})
+	return ok(wire.Link{Path: "/approve/" + token, ExpiresAt: time.Unix(link.Expires, 0).UTC()}, auth.Log(ctx, s.Runs.Table, caller.Workspace, entry))
 }

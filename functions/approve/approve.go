@@ -6,23 +6,25 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
-	"html/template"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"strings"
 
+	"agentforge/functions/browser"
+	"agentforge/shared/auth"
+	"agentforge/shared/auth/members"
 	"agentforge/shared/fault"
 	"agentforge/shared/jsonvalue"
 	"agentforge/shared/links"
 	"agentforge/shared/runs"
 	"agentforge/shared/step"
-	"agentforge/shared/visible"
 )
 
 //go:embed page.html
 var pageText string
 
-var page = template.Must(template.New("page").Funcs(template.FuncMap{"visible": visible.Text}).Parse(pageText))
+var page = browser.NewPage(pageText)
 
 // Handler serves /approve/{token} and /approve/slack.
 type Handler struct {
@@ -40,10 +42,16 @@ type content struct {
 	Comment, Name string
 	// Expired hides all but how the question ended.
 	Expired bool
+	// Actor is who answers on this page, or "" if they are asked for a name.
+	Actor string
+	// A question with approvers has who is signed in, if anyone is, and either their CSRF token or the way to sign in as an approver.
+	Member       *auth.Principal
+	CSRF, SignIn string
 }
 
 var statuses = map[string]int{
 	"invalid_link": http.StatusForbidden, "invalid_signature": http.StatusUnauthorized, "expired_link": http.StatusGone, "not_found": http.StatusNotFound,
+	"forbidden": http.StatusForbidden, "not_an_approver": http.StatusForbidden,
 	"already_decided": http.StatusConflict, "withdrawn": http.StatusConflict, "method_not_allowed": http.StatusMethodNotAllowed,
 }
 
@@ -68,13 +76,7 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	shown := &content{}
 	status, problem := explain(r.Context(), h.serve(r, shown))
 	shown.Problem = problem
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'")
-	w.Header().Set("Referrer-Policy", "same-origin")
-	w.Header().Set("Cache-Control", "no-store")
-	w.Header().Set("X-Robots-Tag", "noindex")
-	w.WriteHeader(status)
-	_ = page.Execute(w, shown) // the reader has gone
+	page.Show(w, status, shown)
 }
 
 func (h Handler) serve(r *http.Request, shown *content) error {
@@ -88,6 +90,10 @@ func (h Handler) serve(r *http.Request, shown *content) error {
 		return cmp.Or(err, refusal)
 	}
 	shown.Values, shown.Fields = valuesOf(question.Show), fieldsOf(question.Form)
+	if err := h.identify(r, shown); err != nil {
+		shown.Question = nil
+		return err
+	}
 	switch r.Method {
 	case http.MethodGet, http.MethodHead:
 		return nil
@@ -99,6 +105,26 @@ func (h Handler) serve(r *http.Request, shown *content) error {
 	return fault.New(fault.Validation, "method_not_allowed", "This page takes GET and POST.")
 }
 
+// identify finds out who answers. Where the question has approvers, the link only leads to the page, and the session says who is there.
+func (h Handler) identify(r *http.Request, shown *content) error {
+	if len(shown.Approvers) == 0 {
+		shown.Actor = shown.Recipient
+		return nil
+	}
+	token, people := browser.SessionToken(r), members.Service{Table: h.Env.Runs.Table, Now: h.Env.Runs.Now}
+	member, err := people.Authenticate(r.Context(), token)
+	if err != nil && !fault.Is(err, "unauthorized") {
+		return err
+	}
+	if member.Workspace == shown.Workspace {
+		shown.Member, shown.Actor, shown.CSRF = &member, member.Name, browser.CSRFToken(token)
+	}
+	if !runs.MayAnswer(shown.Member, shown.Ref(), shown.Approvers) {
+		shown.SignIn = browser.Path(r, "/sign-in") + "?" + url.Values{"workspace": {shown.Workspace}, "next": {r.URL.Path[1:]}}.Encode()
+	}
+	return nil
+}
+
 func (h Handler) answer(r *http.Request, shown *content) (err error) {
 	const longestComment, longestName = 20_000, 100
 	err = r.ParseForm()
@@ -107,11 +133,17 @@ func (h Handler) answer(r *http.Request, shown *content) (err error) {
 		return fault.New(fault.Validation, "invalid_request", "The form could not be read. Is the comment very long?")
 	}
 	answer := runs.Answer{
-		Node: shown.Node, WaitID: shown.Wait, Serial: shown.Link.Serial,
-		Decision: runs.Decision{Action: r.PostForm.Get("action"), Comment: shown.Comment, Actor: shown.Recipient, Via: "link"},
+		Node: shown.Node, WaitID: shown.Wait, Serial: shown.Link.Serial, By: shown.Member,
+		Decision: runs.Decision{Action: r.PostForm.Get("action"), Comment: shown.Comment, Actor: shown.Actor, Via: "link"},
+	}
+	if shown.Member != nil {
+		if err := browser.RequireCSRFToken(r, r.PostForm.Get(browser.CSRFField)); err != nil {
+			return err
+		}
+		answer.Decision.Via = ""
 	}
 	// Anyone in a channel may hold its link, so the name that is given is marked as their own word.
-	if shown.Recipient == "" {
+	if shown.Actor == "" {
 		answer.Decision.Actor = cmp.Or(shown.Name, "someone") + " (by the " + shown.Channel + " link)"
 	}
 	input, problem := readForm(shown.Form, shown.Fields, r.PostForm)

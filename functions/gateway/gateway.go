@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/aws/aws-lambda-go/events"
+
+	"agentforge/functions/browser"
 )
 
 // maxResponse is Lambda's 6 MB, less room for the envelope.
@@ -21,13 +23,15 @@ const maxResponse = 6_000_000
 // Proxy turns API Gateway's events into requests.
 type Proxy struct {
 	Handler http.Handler
+	// PublicURL, if set, is where the world reaches the handler, with {api} for the API's id.
+	PublicURL string
 	// Share, if set, puts a response that is too large for Lambda where the client can be sent.
 	Share func(ctx context.Context, key string, data []byte) (string, error)
 }
 
 // Handle is the Lambda's handler.
 func (p Proxy) Handle(ctx context.Context, event events.APIGatewayProxyRequest) (response events.APIGatewayProxyResponse, err error) {
-	request, err := toRequest(ctx, event)
+	request, err := p.toRequest(ctx, event)
 	if err != nil {
 		return response, err
 	}
@@ -41,7 +45,7 @@ func (p Proxy) Handle(ctx context.Context, event events.APIGatewayProxyRequest) 
 	return events.APIGatewayProxyResponse{StatusCode: http.StatusSeeOther, Headers: map[string]string{"Location": location}}, err
 }
 
-func toRequest(ctx context.Context, event events.APIGatewayProxyRequest) (_ *http.Request, err error) {
+func (p Proxy) toRequest(ctx context.Context, event events.APIGatewayProxyRequest) (_ *http.Request, err error) {
 	body := []byte(event.Body)
 	if event.IsBase64Encoded {
 		if body, err = base64.StdEncoding.DecodeString(event.Body); err != nil {
@@ -57,12 +61,24 @@ func toRequest(ctx context.Context, event events.APIGatewayProxyRequest) (_ *htt
 		path = decoded
 	}
 	address := url.URL{Path: path, RawQuery: url.Values(event.MultiValueQueryStringParameters).Encode()}
-	request, err := http.NewRequestWithContext(ctx, event.HTTPMethod, address.String(), bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(browser.WithBase(ctx, p.base(event, path)), event.HTTPMethod, address.String(), bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
 	for name, values := range event.MultiValueHeaders {
 		request.Header[http.CanonicalHeaderKey(name)] = values
 	}
+	request.Host, request.RemoteAddr = request.Header.Get("Host"), event.RequestContext.Identity.SourceIP
 	return request, nil
+}
+
+// base is what comes before a handler's path: the host, and the stage or a custom domain's base path.
+func (p Proxy) base(event events.APIGatewayProxyRequest, path string) url.URL {
+	if public, err := url.Parse(strings.ReplaceAll(p.PublicURL, "{api}", event.RequestContext.APIID)); err == nil && public.Host != "" {
+		return *public
+	}
+	// Counted in segments, since only one of the two paths has been decoded.
+	segments := strings.Split(strings.TrimSuffix(event.RequestContext.Path, "/"), "/")
+	prefix := segments[:max(len(segments)-strings.Count(strings.TrimSuffix(path, "/"), "/"), 0)]
+	return url.URL{Scheme: "https", Host: event.RequestContext.DomainName, Path: strings.Join(prefix, "/")}
 }

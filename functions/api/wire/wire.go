@@ -114,18 +114,6 @@ type TestTools struct {
 	Servers []string `json:"servers,omitempty" maxItems:"100" doc:"All of them if left out."`
 }
 
-// NewKey asks for an API key.
-type NewKey struct {
-	Name string `json:"name" minLength:"1" maxLength:"200" doc:"Who acts with this key."`
-}
-
-// Key is an API key. It is shown once.
-type Key struct {
-	Key       string `json:"key"`
-	Name      string `json:"name"`
-	Workspace string `json:"workspace"`
-}
-
 // Applied is what a workspace file changes.
 type Applied struct {
 	Changes  []registry.Change `json:"changes"`

@@ -2,6 +2,8 @@
 package main
 
 import (
+	"os"
+
 	"agentforge/functions/approve"
 	"agentforge/functions/gateway"
 	"agentforge/functions/platform"
@@ -9,5 +11,6 @@ import (
 
 func main() {
 	stack := platform.Load()
-	platform.Start(gateway.Proxy{Handler: approve.Handler{Env: stack.CallingEnv(), Links: stack.Links()}}.Handle)
+	handler := approve.Handler{Env: stack.CallingEnv(), Links: stack.Links()}
+	platform.Start(gateway.Proxy{Handler: handler, PublicURL: os.Getenv("AGENTFORGE_PUBLIC_URL")}.Handle)
 }
