@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"agentforge/cmd/agentforge/client"
 	"agentforge/cmd/agentforge/embedded"
 	"agentforge/shared/auth"
+	"agentforge/shared/auth/members"
 )
 
 const keyVariable = "AGENTFORGE_API_KEY"
@@ -22,13 +24,16 @@ const keyVariable = "AGENTFORGE_API_KEY"
 // of the dev that owns the data folder, else that of a runtime in this process.
 func (a *app) connected(ctx context.Context, work func(context.Context, *client.Client) error) (err error) {
 	if a.server != "" {
-		if address, err := url.Parse(a.server); err != nil || (address.Scheme != "http" && address.Scheme != "https") {
-			return usagef("the server %q is not an http or https URL", a.server)
+		if err := a.checkServer(); err != nil {
+			return err
 		}
 		if os.Getenv(keyVariable) == "" {
-			return usagef("a server needs a key; set %s", keyVariable)
+			return usagef("a server needs a key; set %s to one, or to what agentforge sign-in prints", keyVariable)
 		}
 		return work(ctx, client.New(a.server, os.Getenv(keyVariable)))
+	}
+	if key := os.Getenv(keyVariable); members.IsSession(key) || cmp.Or(auth.WorkspaceOfKey(key), auth.DefaultWorkspace) != auth.DefaultWorkspace {
+		a.note("%s is only used with --server or AGENTFORGE_URL. This is the local workspace %s, as its owner.", keyVariable, auth.DefaultWorkspace)
 	}
 	if dev := embedded.FindDev(a.dataDir); dev != nil {
 		return work(ctx, client.New(dev.URL, dev.Key))
@@ -43,7 +48,7 @@ func (a *app) connected(ctx context.Context, work func(context.Context, *client.
 	runtime, err := embedded.Open(ctx, embedded.Options{
 		DataDir:   a.dataDir,
 		Configs:   &embedded.ConfigFiles{Forced: forced, Fallback: embedded.FindConfig(".")},
-		Keys:      map[string]auth.Principal{key: localOwner()},
+		Keys:      map[string]auth.Principal{key: localCommand()},
 		OnTrouble: giveUp,
 		OnNews:    func(news string) { a.note("%s", news) },
 	})
@@ -52,6 +57,13 @@ func (a *app) connected(ctx context.Context, work func(context.Context, *client.
 	}
 	defer func() { err = errors.Join(err, runtime.Close()) }()
 	return work(ctx, client.InProcess(runtime.Handler, key))
+}
+
+func (a *app) checkServer() error {
+	if address, err := url.Parse(a.server); err != nil || (address.Scheme != "http" && address.Scheme != "https") {
+		return usagef("the server %q is not an http or https URL", a.server)
+	}
+	return nil
 }
 
 // withAPI makes a command's RunE from work that needs nothing but the API.
@@ -68,6 +80,13 @@ func localOwner() auth.Principal {
 		name = current.Username
 	}
 	return auth.Principal{Workspace: auth.DefaultWorkspace, Name: name, Role: auth.Owner}
+}
+
+// localCommand is the local owner, in a command that has the data folder itself rather than a key.
+func localCommand() auth.Principal {
+	owner := localOwner()
+	owner.Local = true
+	return owner
 }
 
 // namedConfig is the absolute path of --config, or "".

@@ -11,6 +11,7 @@ import (
 
 	"agentforge/cmd/agentforge/client"
 	"agentforge/cmd/agentforge/embedded"
+	"agentforge/functions/api/wire"
 	"agentforge/shared/auth"
 )
 
@@ -20,7 +21,8 @@ func (a *app) devCommand() *cobra.Command {
 		Use:   "dev",
 		Short: "Serve the API on 127.0.0.1, and keep every open run going",
 		Long: "Serve the API on 127.0.0.1, and keep every open run going.\n\n" +
-			keyVariable + ", if set, is an owner's key. Otherwise the data folder's own key is printed.",
+			keyVariable + ", if set, is an owner's key. Otherwise the data folder's own key is printed,\n" +
+			"with a link that makes the first owner's account.",
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return a.serve(command.Context(), int(port)) },
 	}
@@ -51,7 +53,7 @@ func (a *app) serve(ctx context.Context, port int) (err error) {
 	runtime, err := embedded.Open(ctx, embedded.Options{
 		DataDir:   a.dataDir,
 		Configs:   &embedded.ConfigFiles{Fallback: configPath},
-		Keys:      map[string]auth.Principal{commandKey: localOwner(), userKey: localOwner()},
+		Keys:      map[string]auth.Principal{commandKey: localCommand(), userKey: localOwner()},
 		OnTrouble: func(err error) { slog.Error(err.Error()) },
 		OnNews:    func(news string) { a.note("%s", news) },
 	})
@@ -60,22 +62,19 @@ func (a *app) serve(ctx context.Context, port int) (err error) {
 	}
 	defer func() { err = errors.Join(err, runtime.Close()) }()
 	return runtime.Serve(ctx, port, commandKey, func(url string) {
-		shown["url"] = url
-		_ = a.result(shown, "AgentForge is serving at %s\nAPI key: %s\nRoutes:  %s/openapi.json", url, cmp.Or(shown["key"], "as in "+keyVariable), url)
+		if shown["url"], shown["sign_in"] = url, url+"/sign-in"; shown["key"] != "" {
+			shown["sign_in"] = signInLink(ctx, url, commandKey)
+		}
+		_ = a.result(shown, "AgentForge is serving at %s\nAPI key: %s\nSign in: %s\nRoutes:  %s/openapi.json",
+			url, cmp.Or(shown["key"], "as in "+keyVariable), shown["sign_in"], url)
 	})
 }
 
-func (a *app) keysCommand() *cobra.Command {
-	return group("keys", "Manage API keys", &cobra.Command{
-		Use:   "create NAME",
-		Short: "Create an API key, which is shown once; NAME is who acts with it",
-		Args:  cobra.ExactArgs(1),
-		RunE: a.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
-			key, err := api.CreateKey(ctx, args[0])
-			if err != nil {
-				return err
-			}
-			return a.result(key, "%s", key.Key)
-		}),
-	})
+// signInLink returns the link that makes the first owner's account, or the sign-in page once there is one.
+func signInLink(ctx context.Context, url, key string) string {
+	first, err := client.New(url, key).Invite(ctx, wire.NewInvitation{Role: auth.Owner})
+	if err != nil {
+		return url + "/sign-in"
+	}
+	return first.URL
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"agentforge/shared/auth"
 	"agentforge/shared/fault"
 	"agentforge/shared/finding"
 	"agentforge/shared/registry"
@@ -17,7 +18,7 @@ import (
 
 // ConfigFiles is the embedded workspace.Registry. It reads workspace files
 // from disk when a step needs them, so an edit reaches a run that is resumed,
-// and nothing in them is copied into the store.
+// and nothing in them is copied into the store. They are the default workspace's: any other has only what was applied.
 type ConfigFiles struct {
 	// Forced, if set, is used for every run. A version that came without a file,
 	// or whose file is gone, gets what was applied, or else Fallback.
@@ -72,6 +73,9 @@ func parseConfig(path string, text []byte) (*workspace.Config, finding.List) {
 
 // Config implements workspace.Registry.
 func (c *ConfigFiles) Config(ctx context.Context, name, path string) (*workspace.Config, error) {
+	if name != auth.DefaultWorkspace {
+		return c.applied.Config(ctx, name, "")
+	}
 	if path = cmp.Or(c.Forced, path); c.Forced == "" && !exists(path) {
 		if config, err := c.applied.Applied(ctx, name); config != nil || err != nil {
 			return config, err

@@ -2,6 +2,7 @@ package embedded
 
 import (
 	"bytes"
+	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 
 	"agentforge/shared/auth"
+	"agentforge/shared/secret"
 )
 
 // OwnerKey returns the data folder's own API key. Whoever can read it can read the database beside it too.
@@ -47,4 +49,14 @@ func readOrCreate(path, fresh string) (string, error) {
 	}
 	data, err := os.ReadFile(path)
 	return string(bytes.TrimSpace(data)), err
+}
+
+// hostSecrets are the secrets of the machine itself, such as its environment. Only the default workspace has them.
+type hostSecrets struct{ source secret.Source }
+
+func (h hostSecrets) Secret(ctx context.Context, workspace, name string) (string, error) {
+	if workspace != auth.DefaultWorkspace {
+		return "", nil
+	}
+	return h.source.Secret(ctx, workspace, name)
 }
