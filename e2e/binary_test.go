@@ -120,7 +120,7 @@ func (p *project) runs() []run {
 
 type devServer struct {
 	*process
-	url, key string
+	url, key, signIn string
 }
 
 func (p *project) dev() devServer {
@@ -134,5 +134,5 @@ func (p *project) dev() devServer {
 		require.True(p.t, lines.Scan())
 		return lines.Text()[strings.LastIndex(lines.Text(), " ")+1:]
 	}
-	return devServer{process: &process{Cmd: command, t: p.t}, url: lastWord(), key: lastWord()}
+	return devServer{process: &process{Cmd: command, t: p.t}, url: lastWord(), key: lastWord(), signIn: lastWord()}
 }

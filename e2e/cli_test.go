@@ -202,7 +202,7 @@ func TestDevServesOtherCommandsAndOnlyThisMachine(t *testing.T) {
 	get("Host", "example.com").problem(t, 403, "forbidden")
 
 	var created struct{ Key string }
-	p.exec(0, "keys", "create", "lead", "--json").json(&created)
+	p.exec(0, "keys", "create", "lead", "--role", "admin", "--json").json(&created)
 	remote := newProject(t)
 	remote.env = append(remote.env, "AGENTFORGE_URL="+dev.url, "AGENTFORGE_API_KEY="+created.Key)
 	var output struct{ Actor string }

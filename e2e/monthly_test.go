@@ -53,7 +53,7 @@ func TestAMonthlyBudgetHoldsAcrossRunsAtOnce(t *testing.T) {
 	paused := slices.DeleteFunc(started, func(r *run) bool { return r.Status != "paused" })
 	require.Equal(t, "paused", s.resume(paused[0], object{}).Status)
 	var member struct{ Key string }
-	s.post("/keys", object{"name": "member"}).into(t, http.StatusCreated, &member)
+	s.post("/keys", object{"name": "member", "role": "editor"}).into(t, http.StatusCreated, &member)
 	s.post("/executions/"+paused[0].ID+"/resume", object{"add_usd": 1}, "Authorization", "Bearer "+member.Key).problem(t, http.StatusForbidden, "forbidden")
 	require.Equal(t, "completed", s.resume(paused[0], object{"add_usd": 1}).Status)
 	for _, r := range paused[1:] {

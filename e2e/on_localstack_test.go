@@ -120,8 +120,9 @@ type cloudRuntime struct {
 
 func newBareStack(t testing.TB) *stack {
 	keys, workspace := auth.Keys{Table: cloud.services.Runs.Table, Now: cloud.services.Runs.Now}, strings.ToLower(rand.Text())
-	key, keyErr := keys.Create(t.Context(), auth.Principal{Workspace: workspace, Name: "owner", Role: auth.Owner}, "test")
-	strangerKey, err := keys.Create(t.Context(), auth.Principal{Workspace: workspace + "-other", Name: "stranger", Role: auth.Owner}, "test")
+	host := auth.Principal{Workspace: auth.DefaultWorkspace, Name: "test", Role: auth.Owner}
+	_, key, keyErr := keys.CreateWorkspace(t.Context(), host, auth.Workspace{Name: workspace, Programs: true})
+	_, strangerKey, err := keys.CreateWorkspace(t.Context(), host, auth.Workspace{Name: workspace + "-other"})
 	require.NoError(t, errors.Join(keyErr, err))
 	return &stack{t: t, url: localstack.APIURL(cloud.endpoint, cloud.outputs["ApiId"]), key: key, strangerKey: strangerKey, runtime: cloudRuntime{t, workspace}}
 }
