@@ -66,7 +66,7 @@ func TestAnInvitationIsUsedOnceAndOnlyWhileItsMakerCouldMakeIt(t *testing.T) {
 	me := s.sessionOf(s.signIn(s.me().Workspace, " A@example.com", goodPassword)).me()
 	require.Equal(t, []any{"a@example.com", "editor", []string{"finance"}}, []any{me.Name, me.Role, me.Groups})
 
-	keyID, key := s.newKey("admin")
+	keyID, key := s.newKey("owner")
 	revoked, byKey, byAdmin := s.invite("b@example.com", "viewer"), s.as(key).invite("c@example.com", "admin"), admin.invite("d@example.com", "admin")
 	s.remove("/invitations/" + strings.Split(path.Base(revoked), "_")[2]).succeeds(t)
 	s.remove("/keys/" + keyID).succeeds(t)
@@ -181,6 +181,21 @@ func TestACookieChangesNothingWithoutItsToken(t *testing.T) {
 	require.Equal(t, http.StatusCreated, send(http.MethodPost, "/keys", "Agentforge-CSRF", me.CSRF, "Sec-Fetch-Site", "same-origin").status)
 	require.Contains(t, send(http.MethodDelete, "/sessions/current", "Agentforge-CSRF", me.CSRF).header.Get("Set-Cookie"), "Max-Age=0")
 	send(http.MethodPost, "/keys", "Agentforge-CSRF", me.CSRF).problem(t, 401, "unauthorized")
+}
+
+func TestAnAdminsKeyCannotMakeItselfAPerson(t *testing.T) {
+	t.Parallel()
+	s := newBareStack(t)
+	const provider = "oidc: {issuer: 'https://login.example.com', client_id: a, roles: {approver: [finance]}}"
+	key, admin := s.withRole("admin"), s.member("admin@example.com", "admin")
+	for _, refused := range []response{
+		key.post("/invitations", object{"email": "lead@example.com", "role": "approver"}), key.post("/members/admin@example.com/reset", nil),
+		key.send(http.MethodPatch, "/members/admin@example.com", object{"groups": []string{"finance"}}), key.send(http.MethodPut, "/workspace", provider),
+	} {
+		require.Contains(t, refused.problem(t, 403, "forbidden"), "an admin who has signed in")
+	}
+	admin.configure(provider)
+	key.configure(provider + "\ndefaults: {timeout_seconds: 5}")
 }
 
 func TestKeysAreListedAndRevoked(t *testing.T) {

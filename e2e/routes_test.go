@@ -163,8 +163,11 @@ func routesOf(t *testing.T, s *stack) (routes []apiRoute) {
 	}
 	// What ends a resource comes last, and the innermost first.
 	ending := func(r apiRoute) int {
-		if r.method != http.MethodDelete {
+		switch {
+		case r.method != http.MethodDelete:
 			return 0
+		case r.name == "DELETE /sessions/current":
+			return 1000
 		}
 		return 1000 - len(r.name)
 	}
@@ -190,6 +193,7 @@ func TestEveryRouteIsCalledWithNoKeyWithEachRoleAndFromAnotherWorkspace(t *testi
 	for _, role := range allRoles {
 		callers[role] = s.withRole(role)
 	}
+	callers["admin"] = s.member("admin@example.com", "admin") // an admin's key may not say who people are
 	revokedID, revoked := s.newKey("owner")
 	s.remove("/keys/" + revokedID).succeeds(t)
 	routes, stranger := routesOf(t, s), s.as(s.strangerKey)

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"regexp"
 	"time"
+	"unicode/utf8"
 
 	"agentforge/shared/auditlog"
 	"agentforge/shared/fault"
@@ -56,7 +57,7 @@ var (
 	// A key names its workspace, so that looking it up stays inside that workspace.
 	keyPattern = regexp.MustCompile(`^af_([a-z0-9-]{1,40})_\w+$`)
 	// A name has no @ and no colon, so that in the log no key passes for a person, or for a timeout.
-	keyNamePattern = regexp.MustCompile(`^[\pL\pN][\pL\pN ._/-]{0,99}$`)
+	keyNamePattern = regexp.MustCompile(`^[\pL\pN][\pL\pN ._/-]*$`)
 )
 
 // NewKey returns a key with 128 random bits.
@@ -81,7 +82,7 @@ func (k *Keys) Create(ctx context.Context, by Principal, wanted Key) (made Key, 
 	if err := by.RequireRank(wanted.Role, "creating a key with the role "+string(wanted.Role)); err != nil {
 		return made, "", err
 	}
-	if !keyNamePattern.MatchString(wanted.Name) {
+	if !keyNamePattern.MatchString(wanted.Name) || utf8.RuneCountInString(wanted.Name) > 100 {
 		return made, "", fault.New(fault.Validation, "invalid_request", "a key's name has up to 100 letters, digits, spaces and ._/-; only a person, who is invited, has an email address")
 	}
 	if wanted.at(k.Now()).Status != keyActive {

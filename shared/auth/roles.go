@@ -66,3 +66,12 @@ func (p Principal) Require(ability Ability, what string) error {
 func (p Principal) RequireRank(role Role, what string) error {
 	return p.Require(Roles[:max(slices.Index(Roles, role), 0)+1], what)
 }
+
+// RequireVoucher guards what decides who a member is. A key that could do that could make itself any named approver.
+// An owner's key can, since it is how a workspace gets its people, and gets them back.
+func (p Principal) RequireVoucher(what string) error {
+	if p.Person || p.May(Own) {
+		return nil
+	}
+	return Forbidden("%s needs an admin who has signed in (agentforge sign-in), or an owner's key; %s is a key with the role %s", what, p.Name, p.Role)
+}

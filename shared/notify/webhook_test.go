@@ -20,7 +20,7 @@ func TestTheWebhooksBody(t *testing.T) {
 		"run_id": "r1", "status": "waiting", "node": "review", "wait_id": "w1", "reason": "approval", "message": "Send it?",
 		"show": {"To": "Zoë", "Amount": 9007199254740993}, "truncated": false,
 		"actions": [{"value": "approve", "label": "Approve", "needs_form": false}, {"value": "reject", "label": "Reject", "needs_form": true}],
-		"cost_usd": 0.25, "deadline": "2030-01-02T04:04:05Z", "escalated": false, "scripted": false, "approval_url": "https://example.com/approve/token"
+		"cost_usd": 0.25, "deadline": "2030-01-02T04:04:05Z", "escalated": false, "scripted": false, "approvers": [], "approval_url": "https://example.com/approve/token"
 	}`, string(body))
 	seconds, err := strconv.ParseInt(header.Get("webhook-timestamp"), 10, 64)
 	require.NoError(t, err)

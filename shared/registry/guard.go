@@ -45,6 +45,14 @@ func checkPrograms(ctx context.Context, session *store.Session, name string, con
 		"or ask an owner of the workspace %s for: agentforge workspaces set %[1]s --allow-programs", name, strings.Join(programs, ", "), auth.DefaultWorkspace)
 }
 
+// checkSignIn guards the choice of the OIDC provider, which says who people are.
+func checkSignIn(by auth.Principal, changes []Change) error {
+	if slices.ContainsFunc(changes, func(c Change) bool { return strings.HasPrefix(c.Path+".", "oidc.") }) {
+		return by.RequireVoucher("changing oidc")
+	}
+	return nil
+}
+
 // These keep an entry of the log within one item.
 const maxLogged, maxLoggedText = 100, 200
 

@@ -89,7 +89,8 @@ func (r *Registry) Apply(ctx context.Context, by auth.Principal, text []byte, dr
 			before, err = jsonvalue.Decode(current.Config)
 			earlier, _ = workspace.Parse(workspace.FileName, current.Config) // one that is no longer valid can still be replaced
 		}
-		if changes = differences("", before, root.Value()); !dryRun {
+		changes = differences("", before, root.Value())
+		if err = cmp.Or(err, checkSignIn(by, changes)); !dryRun {
 			tx.Put(keyOf(by.Workspace), record{root.JSON(), by.Name, r.Now()})
 			details := describe(changes, earlier.Policy.Waivers, config.Policy.Waivers)
 			auditlog.Append(tx, by.Workspace, by.Author().Did(r.Now(), "workspace.applied", by.Workspace, details))

@@ -61,7 +61,7 @@ func (s *Service) Invite(ctx context.Context, by auth.Principal, wanted Invitati
 	if !first {
 		err = checkEmail(wanted.Email)
 	}
-	if err = cmp.Or(by.RequireRank(wanted.Role, "giving the role "+string(wanted.Role)), err, checkGroups(wanted.Groups)); err != nil {
+	if err = cmp.Or(by.RequireVoucher("inviting"), by.RequireRank(wanted.Role, "giving the role "+string(wanted.Role)), err, checkGroups(wanted.Groups)); err != nil {
 		return wanted, "", err
 	}
 	b := s.open(by.Workspace)
@@ -92,7 +92,7 @@ func (s *Service) Reset(ctx context.Context, by auth.Principal, email string) (r
 	b := s.open(by.Workspace)
 	err = b.Update(ctx, func(tx *store.Tx) error {
 		member, err := b.managed(ctx, by, email)
-		if err != nil {
+		if err = cmp.Or(by.RequireVoucher("resetting a password"), err); err != nil {
 			return err
 		}
 		if member.SignsInBy == ByOIDC {

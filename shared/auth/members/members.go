@@ -159,7 +159,7 @@ func (s *Service) Change(ctx context.Context, by auth.Principal, email string, r
 	err = b.Update(ctx, func(tx *store.Tx) error {
 		owners, ownersErr := b.owners(ctx)
 		member, err := b.managed(ctx, by, email)
-		if err = cmp.Or(ownersErr, err, checkGroups(groups)); err != nil {
+		if err = cmp.Or(by.RequireVoucher("changing a member"), ownersErr, err, checkGroups(groups)); err != nil {
 			return err
 		}
 		if member.SignsInBy == ByOIDC {
