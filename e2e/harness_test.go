@@ -8,9 +8,11 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -18,6 +20,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"agentforge/shared/audit"
 	"agentforge/shared/code/sandbox"
 	"agentforge/shared/jsonvalue"
 )
@@ -72,8 +75,15 @@ func (s *stack) withServers() *stack {
 	return s
 }
 
-// configure replaces the workspace file.
+// configure replaces the workspace file. Unless that has a policy, the audit's findings in the workflow "test" are
+// waived, since a stack holds drafts to them too.
 func (s *stack) configure(text string) {
+	if !strings.Contains(text, "policy:") {
+		text += "\npolicy:\n  waivers:\n"
+		for _, rule := range slices.Sorted(maps.Keys(audit.Blockers)) {
+			text += fmt.Sprintf("    - {rule: %s, workflow: test, node: '*', reason: the test is about something else}\n", rule)
+		}
+	}
 	s.send(http.MethodPut, "/workspace", text).into(s.t, http.StatusOK, &object{})
 }
 

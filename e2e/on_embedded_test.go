@@ -16,6 +16,9 @@ func init() {
 // nestedGraphs is how many random graphs are run inside a map.
 const nestedGraphs = 40
 
+// auditsDrafts is set where a draft runs only if it could be activated.
+const auditsDrafts = false
+
 func startRuntime() (stop func(passed bool) error, err error) {
 	return func(bool) error { return nil }, nil
 }

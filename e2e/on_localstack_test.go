@@ -36,6 +36,9 @@ import (
 
 const nestedGraphs = 2
 
+// auditsDrafts is set where a draft runs only if it could be activated.
+const auditsDrafts = true
+
 // cloud is the one deployment that all tests share, each in a workspace of its own.
 var cloud struct {
 	infra.Stack
@@ -123,7 +126,9 @@ func newBareStack(t testing.TB) *stack {
 	key, keyErr := keys.Create(t.Context(), auth.Principal{Workspace: workspace, Name: "owner", Role: auth.Owner}, "test")
 	strangerKey, err := keys.Create(t.Context(), auth.Principal{Workspace: workspace + "-other", Name: "stranger", Role: auth.Owner}, "test")
 	require.NoError(t, errors.Join(keyErr, err))
-	return &stack{t: t, url: localstack.APIURL(cloud.endpoint, cloud.outputs["ApiId"]), key: key, strangerKey: strangerKey, runtime: cloudRuntime{t, workspace}}
+	s := &stack{t: t, url: localstack.APIURL(cloud.endpoint, cloud.outputs["ApiId"]), key: key, strangerKey: strangerKey, runtime: cloudRuntime{t, workspace}}
+	s.configure("")
+	return s
 }
 
 // restart has nothing to do: no Lambda can count on its memory. TestAWaitingRunSurvivesARedeploy replaces them all.

@@ -1,6 +1,6 @@
 name: support-reply
 description: Answers a support ticket, and has a person check the answer.
-defaults: {timeout_seconds: 60}
+defaults: {timeout_seconds: 60, on_fail: fail}
 limits: {max_cost_usd: 0.50}
 
 nodes:

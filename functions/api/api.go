@@ -63,6 +63,7 @@ func New(services Services) http.Handler {
 	mux := http.NewServeMux()
 	s := server{services, humago.New(mux, config)}
 	s.addWorkflows()
+	s.addAudit()
 	s.addExecutions()
 	s.addControl()
 	s.addWorkspace()

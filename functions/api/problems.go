@@ -18,17 +18,18 @@ import (
 
 // statusOf maps the codes of faults. Any other is a request that is understood and refused: 422.
 var statusOf = map[string]int{
-	"unauthorized":    http.StatusUnauthorized,
-	"forbidden":       http.StatusForbidden,
-	"not_found":       http.StatusNotFound,
-	"not_active":      http.StatusConflict,
-	"not_waiting":     http.StatusConflict,
-	"already_decided": http.StatusConflict,
-	"withdrawn":       http.StatusConflict,
-	"run_ended":       http.StatusConflict,
-	"not_failed":      http.StatusConflict,
-	"budget_exceeded": http.StatusPaymentRequired,
-	"file_too_large":  http.StatusRequestEntityTooLarge,
+	"unauthorized":       http.StatusUnauthorized,
+	"forbidden":          http.StatusForbidden,
+	"not_found":          http.StatusNotFound,
+	"not_active":         http.StatusConflict,
+	"not_waiting":        http.StatusConflict,
+	"already_decided":    http.StatusConflict,
+	"withdrawn":          http.StatusConflict,
+	"run_ended":          http.StatusConflict,
+	"no_earlier_version": http.StatusConflict,
+	"not_failed":         http.StatusConflict,
+	"budget_exceeded":    http.StatusPaymentRequired,
+	"file_too_large":     http.StatusRequestEntityTooLarge,
 }
 
 func newProblem(status int, code, detail string) *wire.Problem {

@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -47,10 +48,11 @@ func (h DefinitionHeaders) read(caller auth.Principal, body []byte) (source work
 	return source, configPath, nil
 }
 
+const bodyIsDefinition = "The body is the definition, YAML or JSON, or a bundle of type " + wire.BundleType + "."
+
 func (s server) addWorkflows() {
-	const definition = "The body is the definition, YAML or JSON, or a bundle of type " + wire.BundleType + "."
 	route(s, auth.Edit, huma.Operation{
-		OperationID: "validate", Method: http.MethodPost, Path: "/validate", Summary: "Validate a definition without saving it", Description: definition,
+		OperationID: "validate", Method: http.MethodPost, Path: "/validate", Summary: "Validate a definition without saving it", Description: bodyIsDefinition,
 	}, s.validate)
 	route(s, auth.View, huma.Operation{
 		OperationID: "list-workflows", Method: http.MethodGet, Path: "/workflows", Summary: "List workflows",
@@ -64,7 +66,7 @@ func (s server) addWorkflows() {
 	})
 	route(s, auth.Edit, huma.Operation{
 		OperationID: "push-version", Method: http.MethodPost, Path: "/workflows/{name}/versions", DefaultStatus: http.StatusCreated,
-		Summary: "Save the next version, as a draft", Description: definition,
+		Summary: "Save the next version, as a draft", Description: bodyIsDefinition,
 	}, s.push)
 	route(s, auth.View, huma.Operation{
 		OperationID: "list-versions", Method: http.MethodGet, Path: "/workflows/{name}/versions", Summary: "List versions, newest first",
@@ -76,17 +78,45 @@ func (s server) addWorkflows() {
 		OperationID: "activate-version", Method: http.MethodPost, Path: "/workflows/{name}/versions/{n}/activate",
 		Summary: "Make a version the one that runs by default",
 	}, func(ctx context.Context, caller auth.Principal, in *VersionPath) (*reply[wire.Version], error) {
-		version, findings, err := s.Versions.Activate(ctx, caller.Workspace, in.Name, in.Number)
-		if err != nil {
-			return nil, err
-		}
-		return ok(describeVersion(version, in.Number, findings), nil)
+		return activated(s.Versions.Activate(ctx, caller.Workspace, in.Name, in.Number, caller.Name))
 	})
+	route(s, auth.Edit, huma.Operation{
+		OperationID: "roll-back-workflow", Method: http.MethodPost, Path: "/workflows/{name}/rollback", Summary: "Activate the version that the active one replaced",
+	}, func(ctx context.Context, caller auth.Principal, in *WorkflowPath) (*reply[wire.Version], error) {
+		return activated(s.Versions.RollBack(ctx, caller.Workspace, in.Name, caller.Name))
+	})
+	route(s, auth.View, huma.Operation{OperationID: "diff-versions", Method: http.MethodGet, Path: "/workflows/{name}/diff", Summary: "Compare two versions"}, s.diff)
 	route(s, auth.Edit, huma.Operation{
 		OperationID: "deactivate-workflow", Method: http.MethodPost, Path: "/workflows/{name}/deactivate", Summary: "Leave a workflow with no active version",
 	}, func(ctx context.Context, caller auth.Principal, in *WorkflowPath) (*reply[*versions.Head], error) {
-		return ok(s.Versions.Deactivate(ctx, caller.Workspace, in.Name))
+		return ok(s.Versions.Deactivate(ctx, caller.Workspace, in.Name, caller.Name))
 	})
+}
+
+func activated(version *versions.Version, findings finding.List, err error) (*reply[wire.Version], error) {
+	if err != nil {
+		return nil, err
+	}
+	return ok(describeVersion(version, version.Number, findings), nil)
+}
+
+type diffRequest struct {
+	WorkflowPath
+	From int `query:"from" minimum:"0" doc:"By default the active version if it is another, or else the one before."`
+	To   int `query:"to" minimum:"0" doc:"By default the latest."`
+}
+
+func (s server) diff(ctx context.Context, caller auth.Principal, in *diffRequest) (*reply[*versions.Diff], error) {
+	head, err := s.Versions.Head(ctx, caller.Workspace, in.Name)
+	if err != nil {
+		return nil, err
+	}
+	to := cmp.Or(in.To, head.Latest)
+	from := max(to-1, 1)
+	if head.Active != to {
+		from = cmp.Or(head.Active, from)
+	}
+	return ok(s.Versions.Diff(ctx, caller.Workspace, in.Name, cmp.Or(in.From, from), to))
 }
 
 func describeVersion(version *versions.Version, active int, findings finding.List) wire.Version {
@@ -106,12 +136,8 @@ type validateRequest struct {
 }
 
 func (s server) validate(ctx context.Context, caller auth.Principal, in *validateRequest) (*reply[wire.Findings], error) {
-	source, configPath, err := in.read(caller, in.RawBody)
-	if err != nil {
-		return nil, err
-	}
-	_, _, findings, err := s.Versions.Check(ctx, &versions.Draft{Workspace: caller.Workspace, ConfigPath: configPath, Source: source})
-	return ok(wire.Findings{Findings: findings}, err)
+	report, err := s.check(ctx, caller, in)
+	return ok(wire.Findings{Findings: report.Findings}, err)
 }
 
 type pushRequest struct {

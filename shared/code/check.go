@@ -25,12 +25,7 @@ func Check(source, entry string) []Problem {
 	if problems != nil {
 		return problems
 	}
-	var found *syntax.DefStmt
-	for _, statement := range file.Stmts {
-		if def, ok := statement.(*syntax.DefStmt); ok && def.Name.Name == entry {
-			found = def
-		}
-	}
+	found := definitionOf(file, entry)
 	fix := fmt.Sprintf("write def %s(value, context):", entry)
 	switch {
 	case found == nil:
@@ -39,6 +34,38 @@ func Check(source, entry string) []Problem {
 		return []Problem{{int(found.Def.Line), int(found.Def.Col), fmt.Sprintf("%s must take two arguments", entry), fix}}
 	}
 	return nil
+}
+
+func definitionOf(file *syntax.File, entry string) (found *syntax.DefStmt) {
+	for _, statement := range file.Stmts {
+		if def, ok := statement.(*syntax.DefStmt); ok && def.Name.Name == entry {
+			found = def
+		}
+	}
+	return found
+}
+
+// IgnoresContext reports whether entry surely makes no use of its second argument.
+func IgnoresContext(source, entry string) bool {
+	file, _, problems := compile("code", source)
+	if problems != nil {
+		return false
+	}
+	def := definitionOf(file, entry)
+	if def == nil || len(def.Params) < 2 {
+		return false
+	}
+	_, firstIsPlain := def.Params[0].(*syntax.Ident)
+	parameter, secondIsPlain := def.Params[1].(*syntax.Ident)
+	ignores := firstIsPlain && secondIsPlain
+	// The entry's name counts too, since it may be bound to another function.
+	syntax.Walk(file, func(node syntax.Node) bool {
+		if name, is := node.(*syntax.Ident); is && ignores && name != parameter && name != def.Name {
+			ignores = name.Name != entry && name.Name != parameter.Name
+		}
+		return ignores
+	})
+	return ignores
 }
 
 func takesTwo(def *syntax.DefStmt) bool {

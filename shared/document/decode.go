@@ -20,7 +20,6 @@ import (
 //	required:"FIX"  the key must be there; FIX says what to write
 //	enum:"a,b"      the texts allowed, also in a list
 //	min, max        bounds of a number
-//	inert:"WHAT"    the format has the key, but it does nothing; WHAT happens instead
 //
 // A field of type finding.Position receives the place of its struct.
 type Decoder struct {

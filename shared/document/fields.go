@@ -34,11 +34,7 @@ func (d Decoder) Fields(owner string, node *Node, targets ...any) {
 		if field.Value.Kind == Null {
 			continue
 		}
-		found := settings[index]
-		if instead, inert := found.tag.Lookup("inert"); inert {
-			d.Warn(field.At, "no_effect", field.Key+" has no effect in this version", instead)
-		}
-		d.decode(field.Key, field.Value, found.value, found.tag)
+		d.decode(field.Key, field.Value, settings[index].value, settings[index].tag)
 	}
 	for _, s := range settings {
 		fix, required := s.tag.Lookup("required")

@@ -33,6 +33,8 @@ type Expression struct {
 	program func() (cel.Program, error)
 	// raw is set for raw(x), which opts out of escaping.
 	raw bool
+	// verbatim is set if it is one reference and no more.
+	verbatim bool
 }
 
 // Error is an expression that cannot be compiled.
@@ -61,7 +63,7 @@ const (
 func compile(source string, as role) (*Expression, *Error) {
 	source, isCondition := strings.TrimSpace(source), as != asValue
 	if ref, plain := parsePlainRef(source); plain && !isCondition {
-		return &Expression{source: source, refs: []Ref{ref}}, nil
+		return &Expression{source: source, refs: []Ref{ref}, verbatim: true}, nil
 	}
 	translated, problem := translate(source, isCondition)
 	if problem != nil {
@@ -74,7 +76,7 @@ func compile(source string, as role) (*Expression, *Error) {
 	}
 	root := tree.NativeRep().Expr()
 	e := &Expression{source: source, refs: collectRefs(root), raw: isCallOf(root, rawFunction)}
-	if hasInnerRaw(root) {
+	if _, e.verbatim = refOf(root); hasInnerRaw(root) {
 		return nil, compileError(source, "raw() is inside a larger expression", "wrap the whole of it: {{ raw(...) }}")
 	}
 	rewrite(tree.NativeRep(), as == asCondition)

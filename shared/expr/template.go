@@ -47,6 +47,17 @@ func (t *Template) Refs() []Ref {
 	return refs
 }
 
+// Verbatim lists the values that the template puts into its text as they are.
+func (t *Template) Verbatim() []Ref {
+	var refs []Ref
+	for _, hole := range t.holes {
+		if hole.verbatim {
+			refs = append(refs, hole.refs...)
+		}
+	}
+	return refs
+}
+
 // IsWhole reports whether the template is one {{ }} and nothing else.
 func (t *Template) IsWhole() bool { return len(t.holes) == 1 && t.texts[0] == "" && t.texts[1] == "" }
 

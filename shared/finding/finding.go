@@ -34,10 +34,18 @@ type Finding struct {
 	Message string `json:"message"`
 	// BlocksActivation marks a warning that a draft may have and an active version may not.
 	BlocksActivation bool `json:"blocks_activation,omitempty"`
+	// Path is the nodes along which a finding of the audit comes about, and Waived the reason that an admin gave for allowing it.
+	Path   []string `json:"path,omitempty"`
+	Waived string   `json:"waived,omitempty"`
 }
 
 func (f Finding) String() string {
 	return fmt.Sprintf("%s:%d:%d: %s: %s [%s]", f.File, f.Line, f.Column, f.Severity, f.Message, f.Rule)
+}
+
+// Equal reports whether two findings say the same. A path or a waiver is in the message too.
+func (f Finding) Equal(other Finding) bool {
+	return f.Node == other.Node && f.String() == other.String()
 }
 
 // List is the findings of one pass over a file.
@@ -84,6 +92,7 @@ func (e *Invalid) Error() string {
 type Report struct {
 	list *List
 	node string
+	path []string
 }
 
 // NewReport returns an empty report.
@@ -91,6 +100,9 @@ func NewReport() Report { return Report{list: &List{}} }
 
 // For returns a report whose findings belong to the given node.
 func (r Report) For(node string) Report { return Report{list: r.list, node: node} }
+
+// Along returns a report whose findings come about along the given path.
+func (r Report) Along(path []string) Report { return Report{r.list, r.node, path} }
 
 // Error adds an error. Every finding must say how to fix it.
 func (r Report) Error(at Position, rule, problem, fix string) {
@@ -108,7 +120,7 @@ func (r Report) Block(at Position, rule, problem, fix string) {
 }
 
 func (r Report) add(f Finding, at Position, rule, problem, fix string) {
-	f.Rule, f.Node, f.Position, f.Message = rule, r.node, at, problem+"; "+fix
+	f.Rule, f.Node, f.Path, f.Position, f.Message = rule, r.node, r.path, at, problem+"; "+fix
 	*r.list = append(*r.list, f)
 }
 
@@ -123,11 +135,14 @@ func (r Report) Reported(at Position) bool {
 // HasErrors reports whether an error has been added.
 func (r Report) HasErrors() bool { return r.list.HasErrors() }
 
-// List returns the findings in file order, without repeats.
-func (r Report) List() List {
-	sorted := append(List{}, *r.list...)
+// List returns the findings, sorted.
+func (r Report) List() List { return r.list.Sorted() }
+
+// Sorted returns the findings in file order, without repeats.
+func (l List) Sorted() List {
+	sorted := append(List{}, l...)
 	slices.SortStableFunc(sorted, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 	})
-	return slices.Compact(sorted)
+	return slices.CompactFunc(sorted, Finding.Equal)
 }

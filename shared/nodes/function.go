@@ -41,6 +41,9 @@ func (f *Function) UnmarshalNode(d document.Decoder, key string, node *document.
 	}
 }
 
+// ReadsContext reports whether the function may use the run's context.
+func (f *Function) ReadsContext() bool { return f.Lambda != "" || !code.IgnoresContext(f.Source, FunctionEntry) }
+
 func (f *Function) check(c Check) {
 	if _, registered := c.Catalogue.Lambdas[f.Lambda]; f.Lambda != "" && !registered {
 		fix := "add it under lambdas in " + workspace.FileName

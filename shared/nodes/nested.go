@@ -27,6 +27,7 @@ type Map struct {
 	MaxItems       int    `json:"max_items" min:"1" max:"1000"`
 	MaxConcurrency int    `json:"max_concurrency" min:"1" max:"40"`
 	OnItemError    string `json:"on_item_error" enum:"fail,continue"`
+	ExpectedItems  int    `json:"expected_items" min:"1" max:"1000"`
 
 	// Each is the settings of Node, once they are read.
 	Each Spec

@@ -110,6 +110,9 @@ func (s *Service) admit(ctx context.Context, order Order) (admitted admission, e
 	if err != nil {
 		return admitted, err
 	}
+	if err := s.Versions.Admit(ctx, order.Workspace, admitted.Loaded, config); err != nil {
+		return admitted, err
+	}
 	admitted.heard = interestOf(config.Notifications)
 	return admitted, s.checkBudgets(ctx, order, config)
 }

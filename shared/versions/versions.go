@@ -7,19 +7,21 @@ import (
 	"fmt"
 	"time"
 
+	"agentforge/shared/audit"
+	"agentforge/shared/auditlog"
 	"agentforge/shared/fault"
 	"agentforge/shared/finding"
 	"agentforge/shared/store"
-	"agentforge/shared/validate"
 	"agentforge/shared/workflow"
 	"agentforge/shared/workspace"
 )
 
 // Head is a workflow: its name, and which versions matter.
 type Head struct {
-	Name   string `json:"name"`
-	Latest int    `json:"latest_version"`
-	Active int    `json:"active_version,omitempty"`
+	Name    string `json:"name"`
+	Latest  int    `json:"latest_version"`
+	Active  int    `json:"active_version,omitempty"`
+	Earlier []int  `json:"earlier_versions,omitempty" doc:"The older versions that were active; a rollback goes to the last."`
 }
 
 // Version is one saved definition.
@@ -42,6 +44,8 @@ type Service struct {
 	Blobs    store.Blobs
 	Registry workspace.Registry
 	Now      func() time.Time
+	// TrustsDrafts lets a draft run whatever the audit finds, as on a laptop.
+	TrustsDrafts bool
 
 	cache cache
 }
@@ -60,17 +64,17 @@ type Draft struct {
 	Source                              workflow.Source
 }
 
-// Check validates a definition against its workspace, and pins the saved workflows that it calls.
-func (s *Service) Check(ctx context.Context, draft *Draft) (*workflow.Program, *workspace.Config, finding.List, error) {
+// Check validates and audits a definition against its workspace, and pins the saved workflows that it calls.
+func (s *Service) Check(ctx context.Context, draft *Draft) (*workflow.Program, *workspace.Config, audit.Verdict, error) {
 	config, err := s.Registry.Config(ctx, draft.Workspace, draft.ConfigPath)
 	if err != nil {
-		return nil, nil, nil, err
+		return nil, nil, audit.Verdict{}, err
 	}
 	draft.Source, err = workflow.Pin(draft.Source, func(name string, number int) (*workflow.Source, error) {
 		return s.find(ctx, draft.Workspace, name, number)
 	})
-	program, findings := validate.Check(draft.Source, config)
-	return program, config, findings, err
+	program, report := audit.Check(draft.Source, config)
+	return program, config, report, err
 }
 
 // find returns a version's definition, or nil. Number 0 is the active version, or the latest if none is.
@@ -88,10 +92,11 @@ func (s *Service) find(ctx context.Context, workspace, name string, number int) 
 
 // Push validates a definition and saves it as the next version. With errors, it returns a *finding.Invalid.
 func (s *Service) Push(ctx context.Context, draft Draft) (*Version, finding.List, error) {
-	program, config, findings, err := s.Check(ctx, &draft)
+	program, config, checked, err := s.Check(ctx, &draft)
 	if err != nil {
 		return nil, nil, err
 	}
+	findings := checked.Findings
 	if program != nil && program.Name != draft.Name {
 		report := finding.NewReport()
 		report.Error(program.At, "name_mismatch", fmt.Sprintf("the definition is called %q, but was sent to %q", program.Name, draft.Name),
@@ -118,46 +123,11 @@ func (s *Service) Push(ctx context.Context, draft Draft) (*Version, finding.List
 		version.Number = head.Latest
 		tx.Put(headKey(draft.Workspace, draft.Name), head)
 		tx.Put(versionKey(draft.Workspace, draft.Name, version.Number), version)
+		auditlog.Append(tx, draft.Workspace, auditlog.Entry{
+			At: s.Now(), Actor: draft.Author, Action: "version.saved", Subject: draft.Name, Details: map[string]any{"version": version.Number, "digest": version.Digest},
+		})
 		return err
 	})
-}
-
-// Activate makes a version the one that runs by default, if nothing blocks it.
-func (s *Service) Activate(ctx context.Context, workspace, name string, number int) (*Version, finding.List, error) {
-	version, source, err := s.Get(ctx, workspace, name, number)
-	if err != nil {
-		return nil, nil, err
-	}
-	config, err := s.Registry.Config(ctx, workspace, version.ConfigPath)
-	if err != nil {
-		return nil, nil, err
-	}
-	pinned := *config
-	pinned.Defaults = version.Defaults
-	_, findings := validate.Check(source, &pinned)
-	if err := findings.ForActivation().Err(); err != nil {
-		return nil, nil, err
-	}
-	_, err = s.setActive(ctx, workspace, name, number)
-	return version, findings, err
-}
-
-// Deactivate leaves the workflow with no active version. Runs in flight go on.
-func (s *Service) Deactivate(ctx context.Context, workspace, name string) (*Head, error) {
-	return s.setActive(ctx, workspace, name, 0)
-}
-
-func (s *Service) setActive(ctx context.Context, workspace, name string, number int) (head *Head, err error) {
-	session := store.NewSession(s.Table)
-	err = session.Update(ctx, func(tx *store.Tx) error {
-		if head, err = readHead(ctx, session, workspace, name); err != nil {
-			return err
-		}
-		head.Active = number
-		tx.Put(headKey(workspace, name), head)
-		return nil
-	})
-	return head, err
 }
 
 // Head returns a workflow.

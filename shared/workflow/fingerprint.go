@@ -28,11 +28,28 @@ func (n noting) Text(name string) (file, text string, err error) {
 	return file, text, err
 }
 
+// Each visits the node, and those that it runs.
+func (n *Node) Each(visit func(*Node)) {
+	if visit(n); n.Body != nil {
+		n.Body.Each(visit)
+	}
+}
+
 // Written returns the node's settings, and then each file that it names.
 func (n *Node) Written() []*document.Node { return n.written }
 
 // Fingerprint is the same for a node in two versions only if its settings, its files, what it runs and the edges into it are.
 func (n *Node) Fingerprint() string {
+	var edges []string
+	for _, edge := range n.Flow.In {
+		edges = append(edges, edge.From.ID+"."+edge.Port)
+	}
+	slices.Sort(edges)
+	return jsonvalue.Hash([]any{n.Essence(), edges})
+}
+
+// Essence is a Fingerprint that leaves out the edges into the node.
+func (n *Node) Essence() string {
 	var parts []any
 	for _, written := range n.written {
 		parts = append(parts, written.Value())
@@ -45,10 +62,5 @@ func (n *Node) Fingerprint() string {
 			parts = append(parts, inner.ID, inner.Fingerprint())
 		}
 	}
-	var edges []string
-	for _, edge := range n.Flow.In {
-		edges = append(edges, edge.From.ID+"."+edge.Port)
-	}
-	slices.Sort(edges)
-	return jsonvalue.Hash(append(parts, edges))
+	return jsonvalue.Hash(parts)
 }

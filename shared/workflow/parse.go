@@ -58,7 +58,7 @@ func (p parser) parse(name string, text []byte) *Workflow {
 	if root == nil || !d.Expect("the workflow", root, document.Map) {
 		return nil
 	}
-	w := &Workflow{Graph: &graph.Graph{}, Written: root}
+	w := &Workflow{Graph: &graph.Graph{}, Written: root, Text: text}
 	var body struct {
 		Nodes *document.Node   `json:"nodes" required:"list them under nodes, each under its id"`
 		Edges []*document.Node `json:"edges"`

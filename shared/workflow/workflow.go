@@ -33,6 +33,8 @@ type Workflow struct {
 	Graph    *graph.Graph
 	// Written is the definition as it was read. It is nil for a workflow that only stands for a map's node.
 	Written *document.Node
+	// Text also has its comments.
+	Text []byte
 	// Digest identifies what the definition says, whatever its comments, layout and encoding.
 	Digest string
 }

@@ -51,6 +51,7 @@ func Decode(root *document.Node, report finding.Report) *Config {
 	config.checkTools(report)
 	config.Defaults.Check(report)
 	config.Notifications.check(report)
+	config.Policy.check(report)
 	for name, price := range config.Models {
 		if _, _, ok := SplitModel(name); !ok {
 			report.Error(price.At, "invalid_value", fmt.Sprintf("the model %q has no provider", name), "write provider/model")

@@ -130,6 +130,27 @@ var builtInPrices = sync.OnceValue(func() (table priceTable) {
 
 // Rates returns a model's price. A model without one is unpriced, never free, unless it is local.
 func (c *Config) Rates(model string) (Rates, bool) {
+	price := c.priceOf(model)
+	if price.Input == nil || price.Output == nil {
+		return Rates{}, false
+	}
+	provider, id, _ := SplitModel(model)
+	traits := TraitsOf(provider, id)
+	rates := price.complete(traits)
+	if long := price.LongContext; long != nil {
+		rates.Long = new(Price{Input: long.Input, CachedInput: long.CachedInput, CacheWrite: long.CacheWrite, Output: long.Output}.complete(traits))
+		rates.LongAbove = long.AboveTokens
+	}
+	return rates, true
+}
+
+// IsFrontier reports whether a model is of the frontier tier: by the workspace's word, or else by its price.
+func (c *Config) IsFrontier(model string) bool {
+	price := c.priceOf(model)
+	return price.Tier == "frontier" || (price.Tier == "" && price.Output != nil && *price.Output >= 20*money.Dollar)
+}
+
+func (c *Config) priceOf(model string) Price {
 	provider, id, _ := SplitModel(model)
 	names := []string{model}
 	if provider == Google || provider == GoogleAlias {
@@ -142,16 +163,7 @@ func (c *Config) Rates(model string) (Rates, bool) {
 	for _, name := range names {
 		price = price.overriddenBy(c.Models[name])
 	}
-	if price.Input == nil || price.Output == nil {
-		return Rates{}, false
-	}
-	traits := TraitsOf(provider, id)
-	rates := price.complete(traits)
-	if long := price.LongContext; long != nil {
-		rates.Long = new(Price{Input: long.Input, CachedInput: long.CachedInput, CacheWrite: long.CacheWrite, Output: long.Output}.complete(traits))
-		rates.LongAbove = long.AboveTokens
-	}
-	return rates, true
+	return price
 }
 
 // overriddenBy lays top over p. A new price of input takes along those that follow from the old one.
@@ -160,10 +172,10 @@ func (p Price) overriddenBy(top Price) Price {
 		p = Price{Input: new(money.USD), Output: new(money.USD)}
 	}
 	if top.Input != nil {
-		p = Price{Input: top.Input, Output: p.Output}
+		p = Price{Input: top.Input, Output: p.Output, Tier: p.Tier}
 	}
 	p.CachedInput, p.CacheWrite = cmp.Or(top.CachedInput, p.CachedInput), cmp.Or(top.CacheWrite, p.CacheWrite)
-	p.Output, p.LongContext = cmp.Or(top.Output, p.Output), cmp.Or(top.LongContext, p.LongContext)
+	p.Output, p.LongContext, p.Tier = cmp.Or(top.Output, p.Output), cmp.Or(top.LongContext, p.LongContext), cmp.Or(top.Tier, p.Tier)
 	return p
 }
 

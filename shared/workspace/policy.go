@@ -1,10 +1,11 @@
 package workspace
 
 import (
-	"path"
+	"fmt"
 	"slices"
 	"strings"
 
+	"agentforge/shared/document"
 	"agentforge/shared/finding"
 )
 
@@ -17,7 +18,7 @@ type Rules struct {
 	DeniedProviders  []string `json:"denied_providers"`
 	// FrontierApproval is on unless the workspace turns it off. Another layer can only turn it on again.
 	FrontierApproval *bool    `json:"require_frontier_approval"`
-	Evidence         []string `json:"require_evidence" enum:"test,review,release"`
+	Evidence         Evidence `json:"require_evidence"`
 }
 
 // Policy is the workspace's layer, which alone can waive a finding.
@@ -26,12 +27,15 @@ type Policy struct {
 	Waivers []Waiver `json:"waivers"`
 }
 
+// AnyNode is the node of a waiver that covers all of a workflow's findings under its rule.
+const AnyNode = "*"
+
 // Waiver turns one blocker of the audit into a warning.
 type Waiver struct {
 	At       finding.Position
 	Rule     string `json:"rule" required:"name the rule, as the finding gives it"`
 	Workflow string `json:"workflow" required:"name the workflow"`
-	// Node is empty for a finding about the whole workflow, and * for all of its findings under the rule.
+	// Node is empty for a finding about the whole workflow.
 	Node   string `json:"node"`
 	Reason string `json:"reason" required:"say why the risk is accepted"`
 }
@@ -39,11 +43,19 @@ type Waiver struct {
 // WaiverOf returns the waiver that covers a finding in a workflow, or nil.
 func (p Policy) WaiverOf(workflow string, f finding.Finding) *Waiver {
 	for i, w := range p.Waivers {
-		if w.Rule == f.Rule && w.Workflow == workflow && (w.Node == f.Node || w.Node == "*") {
+		if w.Rule == f.Rule && w.Workflow == workflow && (w.Node == f.Node || w.Node == AnyNode) {
 			return &p.Waivers[i]
 		}
 	}
 	return nil
+}
+
+func (p Policy) check(report finding.Report) {
+	for _, waiver := range p.Waivers {
+		if strings.TrimSpace(waiver.Reason) == "" && !report.Reported(waiver.At) {
+			report.Error(waiver.At, "missing_setting", "the waiver has no reason", "say why the risk is accepted")
+		}
+	}
 }
 
 // Forbids reports whether the layer forbids a provider.
@@ -59,27 +71,22 @@ func canonicalProvider(name string) string {
 	return name
 }
 
-// Permission is resource:action, or resource/action. Either part may be *.
-type Permission string
+// Evidence lists kinds of evidence.
+type Evidence []string
 
-// Split returns its parts in lower case. The resource may hold further separators.
-func (p Permission) Split() (resource, action string) {
-	text := strings.ToLower(string(p))
-	at := strings.LastIndexAny(text, ":/")
-	if at < 0 {
-		return text, text
+// UnmarshalNode reads a kind, a list of them, or true for all.
+func (e *Evidence) UnmarshalNode(d document.Decoder, key string, node *document.Node) {
+	kinds, items := []string{"test", "review", "release"}, node.Items
+	switch {
+	case node.IsTrue():
+		*e = kinds
+	case node.Kind != document.List && node.Kind != document.Bool:
+		items = []*document.Node{node}
 	}
-	return text[:at], text[at+1:]
-}
-
-// Overlaps reports whether something is covered by both.
-func (p Permission) Overlaps(other Permission) bool {
-	meet := func(a, b string) bool {
-		forth, _ := path.Match(a, b)
-		back, _ := path.Match(b, a)
-		return a == "*" || b == "*" || forth || back
+	for _, item := range items {
+		if !slices.Contains(kinds, item.Text) {
+			d.Error(item.At, "invalid_value", fmt.Sprintf("%s cannot be %q", key, item.Text), finding.Suggest(item.Text, kinds))
+		}
+		*e = append(*e, item.Text)
 	}
-	resource, action := p.Split()
-	otherResource, otherAction := other.Split()
-	return meet(resource, otherResource) && meet(action, otherAction)
 }

@@ -88,9 +88,9 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.StringVar(&a.server, "server", os.Getenv("AGENTFORGE_URL"), "use the server at this `URL` (AGENTFORGE_URL), with AGENTFORGE_API_KEY")
 	flags.BoolVar(&a.json, "json", false, "print only JSON on standard output")
 	root.AddCommand(
-		a.validateCommand(), a.compileCommand(), a.graphCommand(),
+		a.validateCommand(), a.auditCommand(), a.compileCommand(), a.graphCommand(),
 		a.runCommand(), a.respondCommand(), a.runsCommand(), a.testCommand(),
-		a.pushCommand(), a.activateCommand(), a.deactivateCommand(),
+		a.pushCommand(), a.activateCommand(), a.deactivateCommand(), a.rollbackCommand(), a.versionsCommand(), a.diffCommand(),
 		a.applyCommand(), a.toolsCommand(), a.budgetsCommand(), a.secretsCommand(), a.keysCommand(), a.devCommand(),
 	)
 	return root

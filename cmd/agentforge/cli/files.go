@@ -11,10 +11,10 @@ import (
 
 	"agentforge/cmd/agentforge/embedded"
 	"agentforge/functions/api/wire"
+	"agentforge/shared/audit"
 	"agentforge/shared/document"
 	"agentforge/shared/finding"
 	"agentforge/shared/script"
-	"agentforge/shared/validate"
 	"agentforge/shared/workflow"
 )
 
@@ -44,6 +44,7 @@ type definition struct {
 	// program is nil if findings has errors.
 	program  *workflow.Program
 	findings finding.List
+	cost     *audit.Cost
 }
 
 func readSource(path string) (workflow.Source, error) {
@@ -66,7 +67,8 @@ func (a *app) check(path string) (d definition, err error) {
 	if err != nil {
 		return d, err
 	}
-	d.program, d.findings = validate.Check(d.source, config)
+	program, report := audit.Check(d.source, config)
+	d.program, d.findings, d.cost = program, report.Findings, report.Cost
 	if d.findings = append(d.findings, configFindings...); configFindings.HasErrors() {
 		d.program = nil
 	}

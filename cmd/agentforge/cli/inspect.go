@@ -26,7 +26,7 @@ func (a *app) validateCommand() *cobra.Command {
 				findings := a.findingsOf(command.Context(), path)
 				for _, f := range findings {
 					// Several workflows may share a workspace file.
-					if !slices.Contains(all, f) {
+					if !slices.ContainsFunc(all, f.Equal) {
 						if all = append(all, f); !a.json {
 							a.print("%s", f)
 						}

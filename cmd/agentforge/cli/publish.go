@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -83,22 +82,17 @@ func (a *app) activateCommand() *cobra.Command {
 		Short: "Make a version the one that runs by default; without N, the latest",
 		Args:  cobra.RangeArgs(1, 2),
 		RunE: a.withAPI(func(ctx context.Context, api *client.Client, args []string) (err error) {
-			number := 0
-			if len(args) == 2 {
-				if number, err = strconv.Atoi(args[1]); err != nil || number < 1 {
-					return usagef("%q is not a version number", args[1])
-				}
+			numbers, err := versionNumbers(args[1:], 1)
+			if err != nil {
+				return err
 			}
+			number := numbers[0]
 			if number == 0 || digest != "" {
 				if number, err = findVersion(ctx, api, args[0], number, digest); err != nil {
 					return err
 				}
 			}
-			version, err := api.Activate(ctx, args[0], number)
-			if err != nil {
-				return err
-			}
-			return a.result(version, "%s version %d is active", version.Workflow, version.Version)
+			return a.activated(api.Activate(ctx, args[0], number))
 		}),
 	}
 	command.Flags().StringVar(&digest, "digest", "", "activate only a version with this `digest`, as push printed it")

@@ -95,7 +95,7 @@ func Open(ctx context.Context, options Options) (_ *Runtime, err error) {
 	if now == nil {
 		now = func() time.Time { return time.Now().UTC() }
 	}
-	saved := &versions.Service{Table: table, Blobs: r.store, Registry: options.Configs, Now: now}
+	saved := &versions.Service{Table: table, Blobs: r.store, Registry: options.Configs, Now: now, TrustsDrafts: true}
 	service := &runs.Service{Table: table, Blobs: r.store, Versions: saved, Workers: r.process, Now: now}
 
 	options.Configs.applied = &registry.Registry{Table: table, Now: now}

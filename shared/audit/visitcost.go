@@ -1,0 +1,115 @@
+package audit
+
+import (
+	"cmp"
+	"math"
+	"strings"
+
+	"agentforge/shared/nodes"
+	"agentforge/shared/workflow"
+)
+
+// What a node is taken to use, unless it says.
+const (
+	bytesPerToken = 4
+	valueTokens   = 1000 // the values in a prompt, or a tool's result
+	replyTokens   = 500
+	turnsOfTools  = 3
+)
+
+// AWS's list prices in us-east-1, in nano-dollars, and what a step is taken to use of each.
+const (
+	transition, invocation, gigabyteSecond = 25_000, 200, 13_334
+	tableWrite, tableRead, apiRequest      = 625, 125, 3_500
+
+	awsForStep = transition + invocation + 0.05*0.5*gigabyteSecond + 10*tableWrite + 4*tableRead
+	awsForCall = 16*tableWrite + 2*tableRead
+	// A run also takes its request, its dispatch and its last state.
+	awsForRun      = apiRequest + 3*awsForStep
+	secondsOfACall = 5
+)
+
+func arrows(path []string) string { return strings.Join(path, " -> ") }
+
+// estimateVisit prices one visit of a node that can have so many in a run.
+func (a *auditor) estimateVisit(node *workflow.Node, visits float64, cost *Cost) estimate {
+	visit := estimate{expected: charge{aws: awsForStep}, worst: charge{aws: awsForStep}}
+	settings := node.Settings(a.config.Defaults)
+	turns, mostTurns := turnsOf(node, settings.RetryPolicy.Retries())
+	attempts := float64(1 + settings.RetryPolicy.Retries())
+	if node.Calls() != nodes.CallsNothing {
+		// All but a model's last turn call a tool.
+		visit.expected.aws += (2*turns - 1) * (awsForCall + secondsOfACall*gigabyteSecond)
+		visit.worst.aws += (2*mostTurns - 1) * attempts * (awsForCall + settings.Timeout().Seconds()*gigabyteSecond)
+	}
+	if models := modelsOf(node); len(models) > 0 {
+		share := NodeCost{Node: node.ID, Model: models[0].String(), MostVisits: int64(min(visits, 1e15))}
+		input, output := tokensOf(node, models[0], turns)
+		for i, model := range models {
+			rates, priced := a.config.Rates(model.String())
+			if i == 0 {
+				usual := rates.For(input / int64(turns))
+				visit.expected.models, share.Unpriced = float64(usual.Input.ForTokens(input)+usual.Output.ForTokens(output)), !priced
+			}
+			// Each turn sends all that the turns before it have added.
+			average := float64(input)/turns + (mostTurns-1)/2*float64(model.MaxTokens+valueTokens)
+			visit.worst.models = max(visit.worst.models, mostTurns*attempts*float64(rates.WorstCase(int64(math.Ceil(average)), model.MaxTokens)))
+		}
+		visit.worst.models = max(visit.worst.models, visit.expected.models)
+		share.Expected, share.WorstCase = dollars(visit.expected.models), dollars(visit.worst.models*visits)
+		cost.Nodes = append(cost.Nodes, share)
+	}
+	if nester, nests := node.Spec.(nodes.Nester); nests && node.Body != nil {
+		items, most := 1.0, float64(nester.MostItems())
+		if spec, is := nester.(*nodes.Map); is {
+			items = float64(spec.UsualItems())
+		}
+		each := a.estimate(node.Body, visits*most, cost)
+		visit.expected = visit.expected.times(2).plus(each.expected.times(items))
+		visit.worst = visit.worst.times(2).plus(each.worst.times(most))
+	}
+	return visit
+}
+
+// turnsOf says how often a visit usually asks its model, and how often it can, with its repairs.
+func turnsOf(node *workflow.Node, repairs int) (usual, most float64) {
+	if node.Calls() != nodes.CallsModel {
+		return 1, 1
+	}
+	turns := 1 + repairs
+	switch spec := node.Spec.(type) {
+	case *nodes.AgentLoop:
+		if turns = 1; len(spec.Tools) > 0 {
+			turns = spec.Turns()
+		}
+	case *nodes.Agent:
+		if spec.OutputSchema.Schema == nil && spec.Decompose() == nil {
+			turns = 1
+		}
+		if len(spec.Tools) > 0 {
+			turns += spec.ToolTurns()
+		}
+	case *nodes.Evaluator:
+		candidates := max(len(node.Flow.In), 1)
+		return float64(candidates), float64(candidates * turns)
+	}
+	if acting := nodes.ActingOf(node.Spec); acting != nil && len(acting.Tools) > 0 {
+		return float64(min(turnsOfTools, turns)), float64(turns)
+	}
+	return 1, float64(turns)
+}
+
+// tokensOf is what a visit is expected to take in all. A node that sets max_tokens is taken to need them.
+func tokensOf(node *workflow.Node, model nodes.Model, turns float64) (input, output int64) {
+	prompt := valueTokens
+	for _, written := range node.Written() {
+		prompt += len(written.JSON()) / bytesPerToken
+	}
+	asking := nodes.AskingOf(node.Spec)
+	reply := min(cmp.Or(asking.Model.MaxTokens, asking.MaxTokens, replyTokens+asking.ReasoningBudget), model.MaxTokens)
+	input, output = int64(float64(prompt)*turns), int64(float64(reply)*turns)
+	if said := node.ExpectedTokens; said != nil {
+		input, output = *cmp.Or(said.Input, &input), *cmp.Or(said.Output, &output)
+	}
+	return input, output
+}

@@ -1,0 +1,146 @@
+package versions
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"agentforge/shared/audit"
+	"agentforge/shared/auditlog"
+	"agentforge/shared/fault"
+	"agentforge/shared/finding"
+	"agentforge/shared/store"
+	"agentforge/shared/workspace"
+)
+
+// remembered is how many versions one can roll back through.
+const remembered = 20
+
+// Audit audits a saved version against its workspace as that is now.
+func (s *Service) Audit(ctx context.Context, workspace, name string, number int) (*Version, audit.Verdict, error) {
+	version, source, err := s.Get(ctx, workspace, name, number)
+	if err != nil {
+		return nil, audit.Verdict{}, err
+	}
+	config, err := s.Registry.Config(ctx, workspace, version.ConfigPath)
+	if err != nil {
+		return nil, audit.Verdict{}, err
+	}
+	_, report := audit.Check(source, version.sees(config))
+	return version, report, nil
+}
+
+// sees returns the workspace with the defaults that the version was saved with.
+func (v *Version) sees(config *workspace.Config) *workspace.Config {
+	pinned := *config
+	pinned.Defaults = v.Defaults
+	return &pinned
+}
+
+// Activate makes a version the one that runs by default, if nothing blocks it.
+func (s *Service) Activate(ctx context.Context, workspace, name string, number int, actor string) (*Version, finding.List, error) {
+	version, report, err := s.Audit(ctx, workspace, name, number)
+	if err == nil {
+		err = report.Findings.ForActivation().Err()
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	_, err = s.changeHead(ctx, workspace, name, func(tx *store.Tx, head *Head) {
+		entry := auditlog.Entry{At: s.Now(), Actor: actor, Action: "version.activated", Subject: name, Details: map[string]any{"version": number, "digest": version.Digest}}
+		if head.Active != 0 {
+			entry.Details["replaces"] = head.Active
+		}
+		if waived := waiversOf(report.Findings); waived != nil {
+			entry.Details["waived"] = waived
+		}
+		if number < head.Active {
+			entry.Action = "version.rolled_back"
+		}
+		auditlog.Append(tx, workspace, entry)
+		head.activate(number)
+	})
+	return version, report.Findings, err
+}
+
+func waiversOf(findings finding.List) (waived []map[string]any) {
+	const most = 100 // keeps the entry within an item
+	for _, f := range findings {
+		if f.Waived != "" && len(waived) < most {
+			waived = append(waived, map[string]any{"rule": f.Rule, "node": f.Node, "reason": fmt.Sprintf("%.500s", f.Waived)})
+		}
+	}
+	return waived
+}
+
+// activate keeps the versions that were active before, and are older. Number 0 is none.
+func (h *Head) activate(number int) {
+	if h.Active != 0 {
+		h.Earlier = append(h.Earlier, h.Active)
+	}
+	h.Earlier = slices.DeleteFunc(h.Earlier, func(earlier int) bool { return number != 0 && earlier >= number })
+	h.Active, h.Earlier = number, h.Earlier[max(0, len(h.Earlier)-remembered):]
+}
+
+// RollBack activates the version that was active before the one that is, if nothing blocks it now.
+func (s *Service) RollBack(ctx context.Context, workspace, name, actor string) (*Version, finding.List, error) {
+	head, err := s.Head(ctx, workspace, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	if head.Active == 0 || len(head.Earlier) == 0 {
+		return nil, nil, fault.New(fault.Validation, "no_earlier_version", "%s has no active version that replaced an older one; activate one by its number", name)
+	}
+	return s.Activate(ctx, workspace, name, head.Earlier[len(head.Earlier)-1], actor)
+}
+
+// Deactivate leaves the workflow with no active version. Runs in flight go on.
+func (s *Service) Deactivate(ctx context.Context, workspace, name, actor string) (*Head, error) {
+	return s.changeHead(ctx, workspace, name, func(tx *store.Tx, head *Head) {
+		if head.Active != 0 {
+			auditlog.Append(tx, workspace, auditlog.Entry{At: s.Now(), Actor: actor, Action: "version.deactivated", Subject: name, Details: map[string]any{"version": head.Active}})
+		}
+		head.activate(0)
+	})
+}
+
+func (s *Service) changeHead(ctx context.Context, workspace, name string, change func(*store.Tx, *Head)) (head *Head, err error) {
+	session := store.NewSession(s.Table)
+	err = session.Update(ctx, func(tx *store.Tx) error {
+		if head, err = readHead(ctx, session, workspace, name); err == nil {
+			change(tx, head)
+			tx.Put(headKey(workspace, name), head)
+		}
+		return err
+	})
+	return head, err
+}
+
+// Admit returns the audit's blockers as an error, for a draft that is to be run where drafts are held to them.
+func (s *Service) Admit(ctx context.Context, workspace string, version *Loaded, config *workspace.Config) error {
+	if s.TrustsDrafts {
+		return nil
+	}
+	head, err := s.Head(ctx, workspace, version.Version.Workflow)
+	if err != nil || head.Active == version.Version.Number {
+		return err
+	}
+	return audit.Run(version.Program, version.Version.sees(config)).Findings.ForActivation().Err()
+}
+
+// Outdated returns, as warnings, what a workspace file would block in the versions that are active.
+func (s *Service) Outdated(ctx context.Context, name string, config *workspace.Config) (warnings finding.List, _ error) {
+	heads, _, err := s.Heads(ctx, name, "", 0)
+	for _, head := range slices.DeleteFunc(heads, func(head *Head) bool { return head.Active == 0 }) {
+		version, err := s.Load(ctx, name, head.Name, head.Active)
+		if err != nil {
+			return nil, err
+		}
+		for _, f := range audit.Run(version.Program, version.Version.sees(config)).Findings {
+			if f.Message = fmt.Sprintf("version %d of %s stays active, though %s", head.Active, head.Name, f.Message); f.BlocksActivation {
+				warnings = append(warnings, f)
+			}
+		}
+	}
+	return warnings, err
+}

@@ -1,0 +1,106 @@
+package versions
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"agentforge/shared/document"
+	"agentforge/shared/jsonvalue"
+	"agentforge/shared/workflow"
+)
+
+// Diff is how two versions differ.
+type Diff struct {
+	From    int      `json:"from"`
+	To      int      `json:"to"`
+	Changes []Difference `json:"changes"`
+	Text    string   `json:"text" doc:"A unified diff of the definition, and of all that it names."`
+}
+
+// Difference is a change in what the versions say, whatever their comments and layout.
+type Difference struct {
+	Kind string `json:"kind" enum:"added,changed,removed"`
+	Of   string `json:"of" enum:"node,edge,setting"`
+	Name string `json:"name"`
+}
+
+// Diff compares two versions of a workflow.
+func (s *Service) Diff(ctx context.Context, workspace, name string, from, to int) (*Diff, error) {
+	var parts [2]map[Difference]string
+	var texts [2]map[string]string
+	for i, number := range []int{from, to} {
+		version, err := s.Load(ctx, workspace, name, number)
+		if err != nil {
+			return nil, err
+		}
+		_, source, err := s.Get(ctx, workspace, name, number)
+		if err != nil {
+			return nil, err
+		}
+		parts[i], texts[i] = partsOf(version), map[string]string{}
+		collectTexts(texts[i], "", name, source)
+	}
+	diff := &Diff{From: from, To: to, Changes: []Difference{}}
+	for _, part := range slices.SortedFunc(keysOfBoth(parts[0], parts[1]), compareParts) {
+		before, was := parts[0][part]
+		after, is := parts[1][part]
+		switch {
+		case !was:
+			part.Kind = "added"
+		case !is:
+			part.Kind = "removed"
+		case before != after:
+			part.Kind = "changed"
+		default:
+			continue
+		}
+		diff.Changes = append(diff.Changes, part)
+	}
+	for _, file := range slices.Sorted(keysOfBoth(texts[0], texts[1])) {
+		diff.Text += udiff.Unified(fmt.Sprintf("%d/%s", from, file), fmt.Sprintf("%d/%s", to, file), texts[0][file], texts[1][file])
+	}
+	return diff, nil
+}
+
+func keysOfBoth[K comparable](a, b map[K]string) iter.Seq[K] {
+	both := maps.Clone(a)
+	maps.Copy(both, b)
+	return maps.Keys(both)
+}
+
+func compareParts(a, b Difference) int {
+	return cmp.Or(cmp.Compare(b.Of, a.Of), cmp.Compare(a.Name, b.Name))
+}
+
+// partsOf gives each setting, node and edge a text that is the same if it says the same.
+func partsOf(version *Loaded) map[Difference]string {
+	parts := map[Difference]string{{Of: "setting", Name: "the workspace's defaults"}: jsonvalue.Hash(version.Version.Defaults)}
+	for _, field := range version.Written.Fields {
+		if field.Key != "nodes" && field.Key != "edges" {
+			parts[Difference{Of: "setting", Name: field.Key}] = jsonvalue.Hash(field.Value.Value())
+		}
+	}
+	for _, node := range version.Nodes {
+		parts[Difference{Of: "node", Name: node.ID}] = node.Essence()
+	}
+	for _, edge := range version.Graph.Edges {
+		parts[Difference{Of: "edge", Name: fmt.Sprintf("%s.%s -> %s", edge.From.ID, edge.Port, edge.To.ID)}] = ""
+	}
+	return parts
+}
+
+func collectTexts(into map[string]string, folder, name string, source workflow.Source) {
+	into[folder+name] = string(document.ToUTF8(source.Text))
+	for file, data := range source.Files {
+		into[folder+"files/"+file] = string(document.ToUTF8(data))
+	}
+	for key, callee := range source.Workflows {
+		collectTexts(into, folder+"workflows/"+key+"/", key, callee)
+	}
+}
