@@ -14,7 +14,7 @@ func TestTheCLISetsUpAServerAndRunsOnIt(t *testing.T) {
 	p.env = []string{"AGENTFORGE_URL=" + s.url, "AGENTFORGE_API_KEY=" + s.key}
 	p.write("agentforge.yaml", p.tools.config()+"  local_only: {command: npx}\n")
 	p.write("agentforge.prod.yaml", `mcp_servers: {local_only: null, shop: {headers: {X-Token: "{{secret.SHOP}}"}}}`)
-	p.write("flow.yaml", named(oneTool("tool: shop.look")))
+	p.write("flow.yaml", named(oneTool("tool: shop.look, on_fail: fail")))
 	p.exec(0, "push", "flow.yaml")
 
 	require.Equal(t, "added   mcp_servers.local_only\nadded   mcp_servers.shop\nNothing was applied.\n", p.exec(0, "apply", "--dry-run").stdout.String())

@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"agentforge/shared/nodes"
@@ -76,24 +77,26 @@ func turnsOf(node *workflow.Node, repairs int) (usual, most float64) {
 	if node.Calls() != nodes.CallsModel {
 		return 1, 1
 	}
-	turns := 1 + repairs
+	turns, acting := 1+repairs, nodes.ActingOf(node.Spec)
+	// A planner's own tool is its answer, and takes no turn.
+	hasTools := acting != nil && slices.ContainsFunc(acting.Tools, func(tool nodes.Grant) bool { return tool.String() != nodes.DecomposeTool })
 	switch spec := node.Spec.(type) {
 	case *nodes.AgentLoop:
-		if turns = 1; len(spec.Tools) > 0 {
+		if turns = 1; hasTools {
 			turns = spec.Turns()
 		}
 	case *nodes.Agent:
 		if spec.OutputSchema.Schema == nil && spec.Decompose() == nil {
 			turns = 1
 		}
-		if len(spec.Tools) > 0 {
+		if hasTools {
 			turns += spec.ToolTurns()
 		}
 	case *nodes.Evaluator:
 		candidates := max(len(node.Flow.In), 1)
 		return float64(candidates), float64(candidates * turns)
 	}
-	if acting := nodes.ActingOf(node.Spec); acting != nil && len(acting.Tools) > 0 {
+	if hasTools {
 		return float64(min(turnsOfTools, turns)), float64(turns)
 	}
 	return 1, float64(turns)
