@@ -74,7 +74,7 @@ type stepRequest struct {
 	RunPath
 	Node  string     `path:"node_id" maxLength:"200"`
 	Visit int        `path:"visit" minimum:"1"`
-	Scope runs.Scope `query:"scope" maxLength:"600" doc:"For a step inside a map or a subflow."`
+	Scope runs.Scope `query:"scope" maxLength:"800" doc:"For a step inside a map, a subflow or a workflow that is a tool."`
 }
 
 type startRequest struct {

@@ -144,9 +144,13 @@ func (c *Change) Fail(failure *fault.Error) {
 }
 
 // Abort fails a map or a subflow for one of its items. That stops the others, and withdraws their waits, which it returns.
-func (c *Change) Abort(step *Step, failure *fault.Error) (withdrawn []WaitHead) {
+// Of an agent it fails only the call.
+func (c *Change) Abort(step *Step, frame Frame, failure *fault.Error) (withdrawn []WaitHead) {
+	if c.Save(step); frame.Callee != nil {
+		step.Items.Calls[frame.Item].Failed, step.Items.Failure = true, failure
+		return c.Withdraw(frame.Prefix())
+	}
 	step.Error = failure
-	c.Save(step)
 	return c.Withdraw(step.Prefix())
 }
 

@@ -53,10 +53,10 @@ func (h *Handle) Step(ctx context.Context, id StepID) (*Step, error) {
 	return store.Read[Step](ctx, h.session, h.key(stepPrefix+id.String()))
 }
 
-// Aborted reports whether one of the frames' maps or subflows has failed.
+// Aborted reports whether a failure has stopped one of the frames.
 func (h *Handle) Aborted(ctx context.Context, frames []Frame) (bool, error) {
 	for _, frame := range frames {
-		if step, err := h.Step(ctx, frame.Step); err != nil || step == nil || step.Error != nil {
+		if step, err := h.Step(ctx, frame.Step); err != nil || step == nil || step.Stops(frame) {
 			return true, err
 		}
 	}

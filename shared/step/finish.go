@@ -99,7 +99,7 @@ func (s *Step) failScope(ctx context.Context, c *runs.Change, failure *fault.Err
 	return err
 }
 
-// stopScope fails the map or subflow around the step, or else the run. It returns the signal for the machine.
+// stopScope fails the map, subflow or call around the step, or else the run. It returns the signal for the machine.
 func (s *Step) stopScope(ctx context.Context, c *runs.Change, failure *fault.Error) (withdrawn []runs.WaitHead, _ error) {
 	if len(s.frames) == 0 {
 		c.Fail(failure)
@@ -114,7 +114,7 @@ func (s *Step) stopScope(ctx context.Context, c *runs.Change, failure *fault.Err
 	if s.Node.Flow.Alone {
 		where = fmt.Sprintf("item %d", frame.Item)
 	}
-	return c.Abort(parent, fault.New(failure.Class, failure.Code, "%s: %s", where, failure.Message)), errAbort
+	return c.Abort(parent, frame, fault.New(failure.Class, failure.Code, "%s: %s", where, failure.Message)), errAbort
 }
 
 // end closes the step's record, and returns what its event says.

@@ -134,10 +134,10 @@ func (f *Function) serve(ctx context.Context, request task.Request) (response ta
 	}
 	switch err := f.run(ctx, s); {
 	case errors.Is(err, errFork):
-		return task.Response{Slot: s.slots[s.Node.ID], Fork: &task.Fork{Next: task.RunItems, Step: s.ID.String(), Items: s.pending}}, nil
+		return task.Response{Slot: s.slots[s.Node.ID], Fork: s.pending}, nil
 	case err != nil && !errors.Is(err, errFinished):
 		return response, errors.Join(err, s.release(context.WithoutCancel(ctx)))
-	case s.Node.Body != nil:
+	case s.Node.Nests():
 		response.Fork = &task.Fork{Next: task.GoOn, Items: []string{}}
 	}
 	response.Slot = s.slots.Next(s.Node.Flow, s.record.Port)
@@ -173,6 +173,9 @@ func (f *Function) run(ctx context.Context, s *Step) error {
 		return s.awaitEscalation(ctx)
 	}
 	result, err := f.guarded(ctx, s)
+	if err == nil || fault.As(err) != nil {
+		err = cmp.Or(s.countCalls(ctx), err)
+	}
 	switch failure := fault.As(err); {
 	case failure != nil && ctx.Err() == nil && s.escalates(nodes.PortError):
 		return s.escalate(ctx, failure, nil)
@@ -198,7 +201,7 @@ func (f *Function) guarded(ctx context.Context, s *Step) (result Result, err err
 	}
 	// A node that calls nothing needs no claim: doing it twice costs nothing, and one write records it.
 	if s.Node.Calls() != nodes.CallsNothing {
-		if err := s.update(ctx, func(*runs.Change) error { return nil }); err != nil {
+		if err := s.update(ctx, func(*runs.Change) error { return s.awaitCall(ctx) }); err != nil {
 			return result, err
 		}
 		if err := s.loadResources(ctx); err != nil {

@@ -17,6 +17,7 @@ import (
 	"agentforge/shared/versions"
 	"agentforge/shared/workflow"
 	"agentforge/shared/workspace"
+	"agentforge/statemachines/task"
 )
 
 // Step is one invocation's view of one visit of a node.
@@ -42,9 +43,9 @@ type Step struct {
 	// run and record are as the last read or write left them.
 	run    *runs.Run
 	record *runs.Step
-	// input is what the handler said it was given; pending and inside are what Fork found.
+	// input is what the handler said it was given; pending and inside are what was found of the step's items.
 	input   store.Value
-	pending []string
+	pending *task.Fork
 	inside  runs.Usage
 	// began is when this invocation first saw the step.
 	began time.Time

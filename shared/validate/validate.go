@@ -54,12 +54,15 @@ func Check(source workflow.Source, catalogue *workspace.Config) (*workflow.Progr
 	return program, report.List()
 }
 
-// apply checks the workflow, and what its maps and subflows run.
+// apply checks the workflow, and all that its nodes run.
 func (c checker) apply(chosen []func(checker)) {
 	for _, rule := range chosen {
 		rule(c)
 	}
 	for _, node := range c.Nodes {
+		for _, callee := range node.Callees {
+			checker{callee.Workflow, c.catalogue, c.report, c.capped || node.Cap() != nil || callee.Limits.MaxCost != nil}.apply(rules)
+		}
 		if node.Body == nil {
 			continue
 		}

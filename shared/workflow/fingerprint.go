@@ -45,6 +45,12 @@ func (n *Node) Fingerprint() string {
 			parts = append(parts, inner.ID, inner.Fingerprint())
 		}
 	}
+	for _, callee := range n.Callees {
+		parts = append(parts, callee.Name, callee.Description)
+		for _, inner := range callee.Nodes {
+			parts = append(parts, inner.ID, inner.Fingerprint())
+		}
+	}
 	var edges []string
 	for _, edge := range n.Flow.In {
 		edges = append(edges, edge.From.ID+"."+edge.Port)

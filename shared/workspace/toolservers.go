@@ -16,6 +16,9 @@ const (
 	CommandServer = "command"
 )
 
+// WorkflowServer stands before the name of a workflow that an agent has as a tool.
+const WorkflowServer = "workflow"
+
 // ServerNames lists the tool servers of every kind.
 func (c *Config) ServerNames() []string {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(c.Servers)), maps.Keys(c.APIs))
@@ -102,6 +105,8 @@ func checkServerName(at finding.Position, name string, report finding.Report) {
 	switch {
 	case name == LambdaServer || name == CommandServer:
 		report.Error(at, "invalid_value", fmt.Sprintf("the server name %q is reserved for the entries under %[1]ss", name), "choose another")
+	case name == WorkflowServer:
+		report.Error(at, "invalid_value", fmt.Sprintf("the server name %q is reserved for workflows that are tools", name), "choose another")
 	case !serverName.MatchString(name):
 		report.Error(at, "invalid_value", fmt.Sprintf("a server cannot be called %q", name),
 			"start with a letter, and use letters, digits, _ and -")
