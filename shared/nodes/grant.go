@@ -59,6 +59,8 @@ func (r ToolRef) check(c Check) {
 	declared := c.Catalogue.DeclaredTools(r.Server)
 	switch {
 	case r.Server == "":
+	case r.IsWorkflow():
+		c.Error(r.At, "invalid_value", "only an agent has a workflow as a tool", "use a subflow node")
 	case !c.Catalogue.HasServer(r.Server):
 		fix := "register it in " + workspace.FileName
 		if names := c.Catalogue.ServerNames(); len(names) > 0 {
@@ -74,12 +76,20 @@ func (r ToolRef) check(c Check) {
 	}
 }
 
+// Languages says how the tool's arguments are escaped. Those of a workflow are not, since its own tools do that.
+func (r ToolRef) Languages(catalogue *workspace.Config) Languages {
+	if r.IsWorkflow() {
+		return nil
+	}
+	return catalogue.Tool(r.Server, r.Name).Language
+}
+
 // checkArguments checks a mapping of the tool's arguments; key is its setting.
 func (r ToolRef) checkArguments(c Check, key string, arguments *Mapping) {
 	if !arguments.shape().MayBe("object") {
 		c.Error(arguments.source.At, "wrong_type", key+" is not a mapping", "give each argument under its name")
 	}
-	arguments.eachTemplate(c.Catalogue.Tool(r.Server, r.Name).Language, escape.None, func(template Template, language escape.Language) {
+	arguments.eachTemplate(r.Languages(c.Catalogue), escape.None, func(template Template, language escape.Language) {
 		reportExpression(c.Report, template.At, "unsafe_position", template.CheckEscaping(language))
 		if template.IsWhole() && !template.IsRaw() && language != escape.None && language != escape.URL {
 			c.Warn(template.At, "quoted_whole", "the whole argument is one value, so it will be sent in quotes",
@@ -92,6 +102,7 @@ func (r ToolRef) checkArguments(c Check, key string, arguments *Mapping) {
 type Grant struct {
 	ToolRef
 	Terms
+	WorkflowTool
 }
 
 // Terms are the terms of a grant.
@@ -106,7 +117,11 @@ type Terms struct {
 
 // UnmarshalNode implements document.Unmarshaler.
 func (g *Grant) UnmarshalNode(d document.Decoder, key string, node *document.Node) {
-	g.read(d, key, node, &g.Terms)
+	if node.Get("workflow") != nil {
+		g.readWorkflow(d, key, node)
+	} else if g.read(d, key, node, &g.Terms); g.IsWorkflow() {
+		g.Workflow = g.Name
+	}
 }
 
 func (g Grant) uses() []Use {
@@ -114,7 +129,11 @@ func (g Grant) uses() []Use {
 }
 
 func (g Grant) check(c Check) {
-	g.ToolRef.check(c)
+	if g.IsWorkflow() {
+		g.checkFixed(c, g.Fixed)
+	} else {
+		g.ToolRef.check(c)
+	}
 	g.checkArguments(c, "fixed", g.Fixed)
 	switch {
 	case g.IsBuiltIn() && (g.Fixed != nil || g.When.Condition != nil || g.Approval.Needed):

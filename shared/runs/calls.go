@@ -31,6 +31,7 @@ const (
 const (
 	KindModel     = "model"
 	KindTool      = "tool"
+	KindWorkflow  = "workflow"
 	KindFunction  = "function"
 	KindDiscovery = "discovery"
 )

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"agentforge/shared/graph"
-	"agentforge/shared/nodes"
 	"agentforge/shared/store"
 	"agentforge/shared/workflow"
 )
@@ -103,12 +102,13 @@ func (s Steps) progressOf(visit visit) Progress {
 		return Moving
 	}
 	var items [Moving + 1]int
-	for item := range visit.Step.Items.Count {
-		items[s.Progress(visit.Node.Body, Frame{visit.StepID, visit.Node, item}.Scope())]++
+	for _, frame := range visit.Step.Frames(visit.Node) {
+		if !visit.Step.Stops(frame) && !visit.Step.callOf(frame).Closed {
+			items[s.Progress(frame.Program(), frame.Scope())]++
+		}
 	}
 	// An item that waits keeps its place among those that may be under way.
-	nester, _ := visit.Node.Spec.(nodes.Nester)
-	if items[Moving] == 0 && items[Blocked] > 0 && (items[Untouched] == 0 || items[Blocked] >= nester.Concurrency()) {
+	if items[Moving] == 0 && items[Blocked] > 0 && (items[Untouched] == 0 || items[Blocked] >= visit.Node.Concurrency()) {
 		return Blocked
 	}
 	return Moving

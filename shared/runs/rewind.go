@@ -37,7 +37,7 @@ func (p Point) find(program *workflow.Program, steps Steps) (found StepID, _ err
 	case program.Node(p.From) != nil:
 		return found, fault.New(fault.Validation, "invalid_request", "the run has not made that visit of %s", p.From)
 	case slices.Contains(program.AllIDs(), p.From):
-		return found, fault.New(fault.Validation, "invalid_request", "%s lies inside a subflow; name the node that runs it", p.From)
+		return found, fault.New(fault.Validation, "invalid_request", "%s lies inside a subflow or a tool; name the node that runs it", p.From)
 	}
 	return found, fault.New(fault.Validation, "not_found", "the workflow has no node %q; %s", p.From, finding.Suggest(p.From, program.NodeIDs()))
 }
@@ -47,6 +47,8 @@ func (p Point) find(program *workflow.Program, steps Steps) (found StepID, _ err
 type rewinding struct {
 	// kept are finished, and reopened are to go on from their journals, those inside others first.
 	kept, reopened []*Step
+	// closed are the calls of workflows whose results a reopened agent has. They stay as they are, also if they failed.
+	closed []Scope
 }
 
 func rewind(program *workflow.Program, steps Steps, redo func(*Step) bool) rewinding {
@@ -62,8 +64,12 @@ func (r *rewinding) sort(steps Steps, visits []visit) {
 		switch step := visit.Step; {
 		case step == nil || visit.Skipped:
 		case !step.Finished():
-			for item := range cmp.Or(step.Items, &Items{}).Count {
-				r.sort(steps, steps.visits(visit.Node.Body, Frame{visit.StepID, visit.Node, item}.Scope()))
+			for _, frame := range step.Frames(visit.Node) {
+				if step.callOf(frame).Closed {
+					r.closed = append(r.closed, frame.Scope())
+				} else {
+					r.sort(steps, steps.visits(frame.Program(), frame.Scope()))
+				}
 			}
 			r.reopened = append(r.reopened, step)
 		case step.Port == "" || visit.Node.Flow.Wired(step.Port):
@@ -81,9 +87,12 @@ func (r rewinding) survivors(steps Steps) Steps {
 	for _, step := range r.reopened {
 		survivors[step.StepID] = step
 	}
+	for _, scope := range r.closed {
+		whole[string(scope)] = true
+	}
 	for id, step := range steps {
 		for scope := string(id.Scope); scope != ""; scope = scope[:max(strings.LastIndex(scope, "/"), 0)] {
-			if whole[scope[:strings.LastIndex(scope, ".")+1]] {
+			if whole[scope] || whole[scope[:strings.LastIndex(scope, ".")+1]] {
 				survivors[id] = step
 			}
 		}
@@ -108,7 +117,9 @@ func (s *Step) reopen(journal []*Call) *Call {
 		s.Status = StepReady
 	}
 	s.Error, s.Escalated, s.Output, s.EndedAt, s.Token = nil, nil, store.Value{}, time.Time{}, ""
-	s.Reopened++
+	if s.Reopened++; s.hasOpenCall() {
+		s.Items.Calls[s.Items.Count-1].Failed, s.Items.Failure = false, nil
+	}
 	journal = slices.DeleteFunc(slices.Clone(journal), func(call *Call) bool { return call.Step != s.StepID })
 	if len(journal) == 0 {
 		return nil

@@ -58,7 +58,7 @@ type Step struct {
 	// Reused is set if it was copied from the run that this one was forked from.
 	Reused bool `json:"reused,omitempty"`
 
-	// Items is set once a map or a subflow has handed out its items.
+	// Items is set once a map or a subflow has handed out its items, or an agent has called a workflow.
 	Items *Items `json:"items,omitempty"`
 
 	Claim Claim `json:"claim,omitzero"`
@@ -67,7 +67,7 @@ type Step struct {
 	TokenEpoch int    `json:"token_epoch,omitempty"`
 }
 
-// Items is what a map or a subflow runs its nodes for.
+// Items is what a node runs other nodes for.
 type Items struct {
 	Count int `json:"count"`
 	// Pages holds the values as lists, so that an item reads little more than its own.
@@ -76,6 +76,9 @@ type Items struct {
 	Reads map[string]StepID `json:"reads,omitempty"`
 	// Feedback is why a loop came round to it.
 	Feedback []StepID `json:"feedback,omitempty"`
+	// Calls are the items of an agent. Failure is why the open one has failed.
+	Calls   []WorkflowCall `json:"calls,omitempty"`
+	Failure *fault.Error   `json:"failure,omitempty"`
 }
 
 // Page is the items from First on.

@@ -30,7 +30,7 @@ type StepView struct {
 	StartedAt     time.Time       `json:"started_at,omitzero"`
 	EndedAt       time.Time       `json:"ended_at,omitzero"`
 	Reused        bool            `json:"reused,omitempty" doc:"It comes from the run that this one was forked from, and cost nothing here."`
-	Steps         []StepView      `json:"steps,omitempty" doc:"For a map or a subflow, the steps of its items."`
+	Steps         []StepView      `json:"steps,omitempty" doc:"For a map or a subflow, the steps of its items. For an agent, those of the workflows that it called."`
 }
 
 // viewer shows steps, with their values while there is room.
@@ -113,8 +113,8 @@ func (v *viewer) visit(ctx context.Context, visit visit, over bool) StepView {
 	case v.steps.progressOf(visit) == Blocked:
 		view.Status = StepWaiting
 	}
-	for item := range cmp.Or(step.Items, &Items{}).Count {
-		view.Steps = append(view.Steps, v.scope(ctx, visit.Node.Body, Frame{visit.StepID, visit.Node, item}.Scope(), over || step.Error != nil)...)
+	for _, frame := range step.Frames(visit.Node) {
+		view.Steps = append(view.Steps, v.scope(ctx, frame.Program(), frame.Scope(), over || step.Stops(frame))...)
 	}
 	for _, inner := range view.Steps {
 		view.Usage.Add(inner.Usage)

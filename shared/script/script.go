@@ -82,6 +82,11 @@ func (s *Script) IsLive(tool nodes.ToolRef) bool {
 	return s == nil || (s.Tools[tool.String()] == nil && s.ReachesLive(tool))
 }
 
+// StandsIn reports whether the script has replies for a node's calls of a tool.
+func (s *Script) StandsIn(label string, tool nodes.ToolRef) bool {
+	return s != nil && (s.Tools[tool.String()] != nil || s.Tools[label+":"+tool.String()] != nil)
+}
+
 // ReachesLive reports whether any tool that ref stands for may be really called.
 func (s *Script) ReachesLive(ref nodes.ToolRef) bool {
 	return s == nil || slices.ContainsFunc(s.LiveTools, func(live nodes.ToolRef) bool {

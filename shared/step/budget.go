@@ -4,14 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"agentforge/shared/budget"
 	"agentforge/shared/fault"
+	"agentforge/shared/money"
 	"agentforge/shared/nodes"
 	"agentforge/shared/runs"
+	"agentforge/shared/workflow"
 	"agentforge/shared/workspace"
 )
 
@@ -33,7 +36,9 @@ func (s *Step) intend(ctx context.Context, call Call, entry *runs.Call, floor in
 			switch {
 			case refusal == nil:
 				c.Intend(entry, hold)
-			case isLimit && (s.Node.Type != nodes.AgentLoopType || s.Node.OnExhausted != ""):
+			case isLimit && s.endsLoopAround(reached):
+				refusal = fault.New(fault.Resource, runs.BudgetExceeded, "%v", reached)
+			case isLimit && !endsByItself(s.Node):
 				return s.exhausted(c, reached)
 			case !isLimit && (!errors.Is(refusal, errCrowded) || !c.MovedMoney()):
 				return refusal // else what was given back to a month is committed, for others to use
@@ -54,6 +59,18 @@ func (s *Step) intend(ctx context.Context, call Call, entry *runs.Call, floor in
 			return err
 		}
 	}
+}
+
+func endsByItself(node *workflow.Node) bool {
+	return node.Type == nodes.AgentLoopType && node.OnExhausted == ""
+}
+
+// endsLoopAround reports whether the limit binds an agent loop that has called the step's workflow, and
+// that would end at it. The step then fails, since a pause here would be a pause of that loop.
+func (s *Step) endsLoopAround(reached *budget.Reached) bool {
+	return s.Node.OnExhausted == "" && !endsByItself(s.Node) && slices.ContainsFunc(s.frames, func(frame runs.Frame) bool {
+		return endsByItself(frame.Node) && !strings.HasPrefix(reached.Account, accountPrefix+frame.Prefix())
+	})
 }
 
 // reserve returns the hold for a call, and its max_tokens.
@@ -108,23 +125,37 @@ func (s *Step) reserve(ctx context.Context, c *runs.Change, call Call, floor int
 	return hold, quote.MaxTokens, nil
 }
 
+const accountPrefix = "node:"
+
 // nodeAccount is shared by all of a node's visits in one scope.
 func nodeAccount(id runs.StepID) string {
-	return "node:" + strings.TrimPrefix(string(id.Scope)+"/"+id.Node, "/")
+	return accountPrefix + strings.TrimPrefix(string(id.Scope)+"/"+id.Node, "/")
 }
 
-// nesting lists the maps and subflows around the step, and then the step itself.
-func (s *Step) nesting() []runs.Frame {
-	return append(slices.Clip(s.frames), s.frameOf(0))
+// nodeCap is a limit in dollars that is not the run's.
+type nodeCap struct {
+	account, label, onExhausted string
+	limit                       money.USD
+}
+
+// caps lists those of the step, and of the nodes and the calls of workflows around it, innermost first.
+func (s *Step) caps() (caps []nodeCap) {
+	for _, frame := range slices.Backward(append(slices.Clip(s.frames), runs.Frame{Step: s.ID, Node: s.Node})) {
+		if callee := frame.Callee; callee != nil && callee.Limits.MaxCost != nil {
+			label := "the call of " + callee.Name + " by " + frame.Step.Label()
+			caps = append(caps, nodeCap{accountPrefix + frame.Prefix(), label, cmp.Or(callee.Limits.OnExhausted, frame.Node.OnExhausted), *callee.Limits.MaxCost})
+		}
+		if limit := frame.Node.Cap(); limit != nil {
+			caps = append(caps, nodeCap{nodeAccount(frame.Step), frame.Step.Label(), frame.Node.OnExhausted, *limit})
+		}
+	}
+	return caps
 }
 
 // rooms lists the run's own caps on the step's calls, innermost first, and the accounts of those that are a node's.
 func (s *Step) rooms(ledger *budget.Ledger) (rooms []budget.Room, accounts []string) {
-	for _, frame := range slices.Backward(s.nesting()) {
-		if limit := frame.Node.Cap(); limit != nil {
-			accounts = append(accounts, nodeAccount(frame.Step))
-			rooms = append(rooms, ledger.CostRoom(nodeAccount(frame.Step), frame.Step.Label(), *limit))
-		}
+	for _, each := range s.caps() {
+		accounts, rooms = append(accounts, each.account), append(rooms, ledger.CostRoom(each.account, each.label, each.limit))
 	}
 	if limit := s.Version.Limits.MaxCost; limit != nil {
 		rooms = append(rooms, ledger.CostRoom(budget.RunAccount, "the run", *limit))
@@ -141,19 +172,21 @@ func (s *Step) closeAccounts(c *runs.Change) {
 	if !s.record.Finished() {
 		return // a retry goes on under the same caps
 	}
-	for name := range c.Budget.Accounts {
-		if strings.HasPrefix(name, "node:"+s.ID.Prefix()) || (name == nodeAccount(s.ID) && !s.Node.Flow.InLoop()) {
-			delete(c.Budget.Accounts, name)
-		}
+	if closeAccountsIn(c, s.ID.Prefix()); !s.Node.Flow.InLoop() {
+		delete(c.Budget.Accounts, nodeAccount(s.ID))
 	}
+}
+
+func closeAccountsIn(c *runs.Change, prefix string) {
+	maps.DeleteFunc(c.Budget.Accounts, func(name string, _ budget.Account) bool { return strings.HasPrefix(name, accountPrefix+prefix) })
 }
 
 // exhausted pauses or fails, in the change that found the limit, so that no override can slip between.
 func (s *Step) exhausted(c *runs.Change, reached *budget.Reached) error {
 	action, isNodes := s.Node.OnExhausted, false
-	for _, frame := range s.nesting() {
-		if nodeAccount(frame.Step) == reached.Account {
-			action, isNodes = cmp.Or(action, frame.Node.OnExhausted), true
+	for _, each := range s.caps() {
+		if each.account == reached.Account {
+			action, isNodes = cmp.Or(action, each.onExhausted), true
 		}
 	}
 	if reached.Limit != budget.Monthly {

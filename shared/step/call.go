@@ -32,6 +32,8 @@ type Call struct {
 	Do func(context.Context, Attempt) (Outcome, error)
 	// Given turns a result that a person supplies into what Do would have returned.
 	Given func(result any) any
+	// Delegation takes the place of Do in a call of a workflow.
+	Delegation Delegation
 }
 
 // Attempt is what Do needs to know.
@@ -77,10 +79,14 @@ func (s *Step) Call(ctx context.Context, call Call, target any) error {
 		}
 		switch {
 		case err != nil:
+		case entry == nil && call.Kind == runs.KindWorkflow:
+			err = s.openCall(ctx, call, id)
 		case entry == nil:
 			err = s.attempt(ctx, call, id, previous)
 		case entry.State == runs.CallDone:
 			return s.handle.Decode(ctx, entry.Result, target)
+		case entry.State == runs.CallIntended && entry.Kind == runs.KindWorkflow:
+			err = s.closeCall(ctx, call, id)
 		case entry.State == runs.CallIntended:
 			// We hold the claim, so whoever wrote the intent is gone.
 			err = s.conclude(ctx, entry, func(orphan *runs.Call) {

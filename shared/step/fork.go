@@ -9,9 +9,10 @@ import (
 	"agentforge/shared/jsonvalue"
 	"agentforge/shared/nodes"
 	"agentforge/shared/runs"
+	"agentforge/statemachines/task"
 )
 
-// ItemResult is how one item ended: with an output, or on its node's error port.
+// ItemResult is how one item ended: with an output, or with a failure that did not fail its node.
 type ItemResult struct {
 	Output any
 	Error  *fault.Error
@@ -35,35 +36,46 @@ func (s *Step) Fork(ctx context.Context, items func(context.Context) ([]any, err
 		return nil, s.record.Error
 	}
 	// Items that have begun come first, so that one which waits for a person is there to be woken.
-	var untouched []string
-	for item := range s.record.Items.Count {
-		switch frame := s.frameOf(item); steps.Progress(s.Node.Body, frame.Scope()) {
+	var begun, untouched []runs.Frame
+	frames := s.record.Frames(s.Node)
+	for _, frame := range frames {
+		switch steps.Progress(frame.Program(), frame.Scope()) {
 		case runs.Settled:
 		case runs.Untouched:
-			untouched = append(untouched, frame.ItemName())
+			untouched = append(untouched, frame)
 		default:
-			s.pending = append(s.pending, frame.ItemName())
+			begun = append(begun, frame)
 		}
 	}
-	if s.pending = append(s.pending, untouched...); len(s.pending) > 0 {
-		return nil, errFork
+	if pending := slices.Concat(begun, untouched); len(pending) > 0 {
+		return nil, s.forkTo(pending...)
 	}
-	results := make([]ItemResult, s.record.Items.Count)
-	for item := range results {
-		if results[item], err = s.resultOf(ctx, steps, s.frameOf(item).Scope()); err != nil {
+	results := make([]ItemResult, len(frames))
+	for item, frame := range frames {
+		if results[item], err = s.resultOf(ctx, steps, frame); err != nil {
 			return nil, err
 		}
 	}
 	return results, nil
 }
 
-func (s *Step) frameOf(item int) runs.Frame { return runs.Frame{Step: s.ID, Node: s.Node, Item: item} }
+// forkTo returns the error that has the machine run the items.
+func (s *Step) forkTo(frames ...runs.Frame) error {
+	s.pending = &task.Fork{Next: task.RunItems, Step: s.ID.String()}
+	for _, frame := range frames {
+		if s.pending.Items = append(s.pending.Items, frame.ItemName()); frame.Callee != nil {
+			s.pending.Next = task.RunCallee(frame.Callee.Key)
+		}
+	}
+	return errFork
+}
 
-func (s *Step) resultOf(ctx context.Context, steps runs.Steps, scope runs.Scope) (result ItemResult, err error) {
+func (s *Step) resultOf(ctx context.Context, steps runs.Steps, frame runs.Frame) (result ItemResult, err error) {
+	program, scope := frame.Program(), frame.Scope()
 	if sole := steps[runs.StepID{Scope: scope, Node: s.ID.Node, Visit: 1}]; s.Node.Type == nodes.MapType && sole.Status == runs.StepFailed {
 		return ItemResult{Error: sole.Error}, nil
 	}
-	output, err := s.outputOfScope(ctx, s.Node.Body, scope, steps.Slots(s.Node.Body, scope))
+	output, err := s.outputOfScope(ctx, program, scope, steps.Slots(program, scope))
 	if err == nil {
 		err = s.handle.Decode(ctx, output, &result.Output)
 	}
@@ -125,6 +137,9 @@ func (s *Step) itemOf(ctx context.Context, frame runs.Frame) (any, error) {
 	parent, err := s.handle.Step(ctx, frame.Step)
 	if err != nil {
 		return nil, err
+	}
+	if frame.Callee != nil {
+		return s.inputOfCall(ctx, parent, frame)
 	}
 	var page runs.Page
 	for _, next := range parent.Items.Pages {

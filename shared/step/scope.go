@@ -16,10 +16,10 @@ import (
 	"agentforge/shared/workflow"
 )
 
-// Input returns the input of the step's workflow: the run's, or the subflow's.
+// Input returns the input of the step's workflow: the run's, or what it was called with.
 func (s *Step) Input(ctx context.Context) (input any, err error) {
 	for _, frame := range slices.Backward(s.frames) {
-		if frame.Node.Type == nodes.SubflowType {
+		if frame.Node.Type != nodes.MapType {
 			return s.itemOf(ctx, frame)
 		}
 	}

@@ -38,6 +38,7 @@ type Granted struct {
 func (b Box) Kit(ctx context.Context, grants []nodes.Grant, scope expr.Scope) (*Kit, error) {
 	var open []nodes.Grant
 	var wanted, hidden []nodes.ToolRef
+	var workflows []Definition
 	for _, grant := range grants {
 		if grant.When.Condition != nil {
 			// A condition that cannot be evaluated has not said yes.
@@ -46,7 +47,9 @@ func (b Box) Kit(ctx context.Context, grants []nodes.Grant, scope expr.Scope) (*
 				continue
 			}
 		}
-		if !grant.IsBuiltIn() {
+		if callee := b.Step.Node.Callee(grant.ToolRef); callee != nil {
+			open, workflows = append(open, grant), append(workflows, definitionOf(callee))
+		} else if !grant.IsBuiltIn() {
 			open, wanted = append(open, grant), append(wanted, grant.ToolRef)
 		}
 	}
@@ -55,7 +58,7 @@ func (b Box) Kit(ctx context.Context, grants []nodes.Grant, scope expr.Scope) (*
 		return nil, err
 	}
 	kit := &Kit{box: b, scope: scope}
-	for _, definition := range definitions {
+	for _, definition := range slices.Concat(definitions, workflows) {
 		// A server that is hidden as a whole leaves the tools that are granted by name.
 		if slices.ContainsFunc(hidden, definition.is) && !slices.ContainsFunc(wanted, definition.is) {
 			continue
@@ -147,7 +150,7 @@ func (b Box) Arguments(ctx context.Context, setting string, tool nodes.ToolRef, 
 	if mapping == nil {
 		return map[string]any{}, nil
 	}
-	value, err := mapping.Value(ctx, scope, b.Step.Config.Tool(tool.Server, tool.Name).Language)
+	value, err := mapping.Value(ctx, scope, tool.Languages(b.Step.Config))
 	if err != nil {
 		return nil, step.ExpressionFault(setting, err)
 	}

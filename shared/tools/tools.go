@@ -138,7 +138,9 @@ func (b Box) Call(ctx context.Context, name string, tool nodes.ToolRef, argument
 	if registered.Cacheable() {
 		call.CacheKey = fingerprint(tool, arguments)
 	}
-	if b.Step.Script.IsLive(tool) {
+	if callee := b.Step.Node.Callee(tool); callee != nil {
+		b.delegate(&call, callee, arguments)
+	} else if b.Step.Script.IsLive(tool) {
 		var connection toolport.Session
 		call.Prepare = func(ctx context.Context) (err error) {
 			if connection, err = b.connect(ctx, tool.Server); err != nil {

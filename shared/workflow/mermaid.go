@@ -21,6 +21,9 @@ func (w *Workflow) Mermaid() string {
 	for _, node := range w.Nodes {
 		shape := cmp.Or(shapes[node.Type], `["%s"]`)
 		fmt.Fprintf(&out, "  n_%s"+shape+"\n", node.ID, node.ID+"<br/>"+node.Type.Name)
+		for i, callee := range node.Callees {
+			fmt.Fprintf(&out, "  n_%[1]s -.- w%[2]d_%[1]s[[\"%[3]s<br/>workflow\"]]\n", node.ID, i+1, callee.Name)
+		}
 	}
 	for _, edge := range w.Graph.Edges {
 		arrow := "-->"

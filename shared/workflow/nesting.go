@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"agentforge/shared/document"
+	"agentforge/shared/finding"
 	"agentforge/shared/graph"
 	"agentforge/shared/nodes"
 	"agentforge/shared/schema"
@@ -15,27 +16,27 @@ import (
 )
 
 const (
-	// MaxDepth bounds how far maps and subflows nest, and so the length of a step's key.
+	// MaxDepth bounds how far maps, subflows and workflows as tools nest, and so the length of a step's key.
 	MaxDepth = 8
 	// maxWidth bounds the items under way at once, whose waits all lie in the run's record.
 	maxWidth = 200
-	// UnknownWorkflow is the rule of the finding for a subflow whose workflow was not found.
+	// UnknownWorkflow is the rule of the finding for a subflow or a tool whose workflow was not found.
 	UnknownWorkflow = "unknown_workflow"
 )
 
-// nest reads what a map or a subflow runs.
+// nest reads what a map or a subflow runs, and the workflows among an agent's tools.
 func (p parser) nest(node *Node) {
-	nester, nests := node.Spec.(nodes.Nester)
-	if !nests {
+	grants := node.Grants()
+	if _, nests := node.Spec.(nodes.Nester); !nests && !slices.ContainsFunc(grants, nodes.Grant.IsWorkflow) {
 		return
 	}
-	if p.width = max(p.width, 1) * nester.Concurrency(); p.width > maxWidth {
+	if p.width = max(p.width, 1) * node.Concurrency(); p.width > maxWidth {
 		p.report.For(node.ID).Error(node.At, "too_large", fmt.Sprintf("with the maps around it, %d items could be under way at once", p.width),
 			fmt.Sprintf("lower max_concurrency, so that it comes to %d at most", maxWidth))
 		return
 	}
 	if p.depth++; p.depth > MaxDepth {
-		p.report.For(node.ID).Error(node.At, "too_large", fmt.Sprintf("maps and subflows nest more than %d deep", MaxDepth), "flatten them")
+		p.report.For(node.ID).Error(node.At, "too_large", fmt.Sprintf("maps, subflows and workflows as tools nest more than %d deep", MaxDepth), "flatten them")
 		return
 	}
 	p.inherited = node.Settings(workspace.Defaults{})
@@ -45,12 +46,15 @@ func (p parser) nest(node *Node) {
 	case *nodes.Map:
 		body = p.parseInline(node, spec)
 	case *nodes.Subflow:
-		if body = p.parseCallee(node, spec); body != nil {
-			spec.Takes, spec.Gives = body.signature()
-		}
+		body = p.parseSubflow(node, spec)
 	}
 	if body != nil {
 		node.Body = &Program{Workflow: body}
+	}
+	for i := range grants {
+		if grants[i].IsWorkflow() {
+			p.addCallee(node, &grants[i])
+		}
 	}
 }
 
@@ -89,42 +93,58 @@ func pinKey(name string, version int) string {
 	return fmt.Sprintf("%s@%d", name, version)
 }
 
-// parseCallee reads a subflow's workflow: a file beside the caller if there is one, else a saved workflow.
-func (p parser) parseCallee(node *Node, spec *nodes.Subflow) *Workflow {
+func (p parser) parseSubflow(node *Node, spec *nodes.Subflow) *Workflow {
 	if spec.Workflow == "" {
 		// Worded as for a key that is missing, so that the two make one finding.
 		p.report.For(node.ID).Error(node.At, "missing_setting", "subflow node "+node.ID+" has no workflow", "name a workflow, or a file beside this one")
 		return nil
 	}
-	p.caller = node
-	names := []string{spec.Workflow + ".yaml", spec.Workflow + ".yml"}
-	isFile := slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(spec.Workflow)) || !NamePattern.MatchString(spec.Workflow)
-	if isFile {
-		names = []string{spec.Workflow}
+	body := p.parseCallee(call{node.ID, node.At, spec.Workflow, spec.Version})
+	if body != nil {
+		spec.Takes, spec.Gives = body.signature()
 	}
-	report := p.report.For(node.ID)
+	return body
+}
+
+// call is a place at which a node names a workflow.
+type call struct {
+	node     string
+	at       finding.Position
+	workflow string
+	version  int
+}
+
+// parseCallee reads the workflow that is called: a file beside the caller if there is one, else a saved workflow.
+func (p parser) parseCallee(c call) *Workflow {
+	p.caller = c
+	names := []string{c.workflow + ".yaml", c.workflow + ".yml"}
+	isFile := slices.Contains(nodes.WorkflowExtensions, path.Ext(c.workflow)) || !NamePattern.MatchString(c.workflow)
+	if isFile {
+		names = []string{c.workflow}
+	}
+	report := p.report.For(c.node)
 	for _, name := range names {
 		file, text, err := p.files.open(name)
 		switch {
-		case err == nil && spec.Version == 0:
+		case err == nil && c.version == 0:
 			p.files.dir = path.Dir(file)
 			return p.digested(file, p.parse(path.Join(p.files.root, file), text))
 		case err == nil && isFile:
-			report.Error(node.At, "invalid_value", "a file has no version", "remove version, or name a saved workflow")
+			report.Error(c.at, "invalid_value", "a file has no version", "remove version, or name a saved workflow")
 			return nil
 		case isFile:
-			report.Error(node.At, "missing_file", fmt.Sprintf("workflow names the file %q: %v", name, err), "put the file beside the workflow")
+			report.Error(c.at, "missing_file", fmt.Sprintf("workflow names the file %q: %v", name, err), "put the file beside the workflow")
 			return nil
 		}
 	}
-	if slices.Contains(p.calling, spec.Workflow) {
-		p.refuseRecursion(spec.Workflow)
+	if slices.Contains(p.calling, c.workflow) {
+		p.refuseRecursion(c.workflow)
 		return nil
 	}
-	key := pinKey(spec.Workflow, spec.Version)
-	source, found := p.saved(spec.Workflow, spec.Version)
+	key := pinKey(c.workflow, c.version)
+	source, found := p.saved(c.workflow, c.version)
 	if !found {
-		report.Error(node.At, UnknownWorkflow, fmt.Sprintf("there is no workflow %q, beside this file or saved", key), "push it first, or name its file")
+		report.Error(c.at, UnknownWorkflow, fmt.Sprintf("there is no workflow %q, beside this file or saved", key), "push it first, or name its file")
 		return nil
 	}
 	inner := newParser(source, p.report)
@@ -142,7 +162,7 @@ func (p parser) digested(key string, callee *Workflow) *Workflow {
 
 func (p parser) refuseRecursion(name string) {
 	chain := append(slices.Clone(p.calling[slices.Index(p.calling, name):]), name)
-	p.report.For(p.caller.ID).Error(p.caller.At, "recursive_subflow", "a workflow would call itself: "+strings.Join(chain, " -> "),
+	p.report.For(p.caller.node).Error(p.caller.at, "recursive_subflow", "a workflow would call itself: "+strings.Join(chain, " -> "),
 		"use a retry node to repeat work")
 }
 
@@ -160,9 +180,9 @@ func (w *Workflow) signature() (takes nodes.Schema, gives *schema.Shape) {
 
 // nesting is what a definition knows of those that it runs inside.
 type nesting struct {
-	// calling lists their names, outermost first, and caller is the innermost subflow node.
+	// calling lists their names, outermost first, and caller is where the innermost is called.
 	calling      []string
-	caller       *Node
+	caller       call
 	depth, width int
 	inherited    workspace.Defaults
 	// room is how many more nodes all of them together may have.

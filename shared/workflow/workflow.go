@@ -49,6 +49,8 @@ type Node struct {
 	Workflow *Workflow
 	// Body is what a map or a subflow runs for each item.
 	Body *Program
+	// Callees are the workflows among an agent's tools. An agent has no Body.
+	Callees []*Callee
 	// Retry is the node that on_fail: retry_upstream stands for. That one is Implied.
 	Retry   *Node
 	Implied bool
@@ -98,15 +100,35 @@ func (w *Workflow) Each(visit func(*Node)) {
 		if visit(node); node.Body != nil {
 			node.Body.Each(visit)
 		}
+		for _, callee := range node.Callees {
+			callee.Each(visit)
+		}
 	}
 }
 
-// HoldsApproval reports whether an approval is among the nodes that this one runs.
-func (n *Node) HoldsApproval() (holds bool) {
-	if n.Body != nil {
-		n.Body.Each(func(inner *Node) { holds = holds || inner.Type == nodes.ApprovalType })
+// Nests reports whether the node runs other nodes.
+func (n *Node) Nests() bool { return n.Body != nil || len(n.Callees) > 0 }
+
+// Concurrency is how many of the node's items may be under way at once. An agent calls one workflow at a time.
+func (n *Node) Concurrency() int {
+	if nester, nests := n.Spec.(nodes.Nester); nests {
+		return nester.Concurrency()
 	}
-	return holds
+	return 1
+}
+
+// Grants lists the tools that the node's model may call.
+func (n *Node) Grants() []nodes.Grant {
+	if granter, grants := n.Spec.(nodes.Granter); grants {
+		return granter.Grants()
+	}
+	return nil
+}
+
+// HoldsApproval reports whether an approval is among the nodes that make this one's
+// output. Those of a workflow that is a tool are not, since a model need not call it.
+func (n *Node) HoldsApproval() bool {
+	return n.Body != nil && slices.ContainsFunc(n.Body.Nodes, func(inner *Node) bool { return inner.Type == nodes.ApprovalType || inner.HoldsApproval() })
 }
 
 // Calls says what the node calls.
@@ -168,6 +190,9 @@ func (w *Workflow) Arrange() *Program {
 	for _, node := range w.Nodes {
 		if node.Body != nil {
 			node.Body = node.Body.Arrange()
+		}
+		for _, callee := range node.Callees {
+			callee.Program = callee.Arrange()
 		}
 	}
 	return &Program{Workflow: w, Plan: w.Graph.Arrange()}

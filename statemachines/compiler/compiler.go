@@ -65,7 +65,14 @@ func Compile(program *workflow.Program, functions Functions) (*Machine, error) {
 
 // checkHistory leaves a fifth of an execution's 25,000 events for choices, waits and retries.
 func checkHistory(program *workflow.Program) error {
-	const eventsPerStep, eventsForSteps = 5, 20_000
+	const eventsForSteps = 20_000
+	eventsPerStep := 5
+	program.Each(func(node *workflow.Node) {
+		if len(node.Callees) > 0 {
+			// A call adds a Task, a Choice and a Map, 13 events, to as few as two steps.
+			eventsPerStep = 12
+		}
+	})
 	if steps := mostSteps(program, program.Limits.Steps()); steps*eventsPerStep > eventsForSteps {
 		return &LimitError{
 			fmt.Sprintf("a run may take %d steps, more than a Step Functions history holds", steps),
@@ -88,6 +95,9 @@ func mostSteps(program *workflow.Program, limit int) int {
 		steps := 1
 		if nester, nests := node.Spec.(nodes.Nester); nests {
 			steps = min(1+nester.MostItems()*mostSteps(node.Body, limit), limit)
+		}
+		if len(node.Callees) > 0 {
+			steps = limit // a model may make any number of calls in a turn
 		}
 		if node.Flow.InLoop() {
 			steps *= rounds

@@ -17,7 +17,7 @@ const (
 	finishState = "Finish run"
 )
 
-// whole is what the emitters of a workflow and of its maps and subflows share.
+// whole is what the emitters of a workflow and of all that it runs share.
 type whole struct {
 	functions Functions
 	emitted   map[*workflow.Node]bool
@@ -162,9 +162,17 @@ func (s *scopeEmitter) node(current *op) {
 
 	last := current.next[len(current.next)-1].to
 	choice := &asl.State{Name: run.Name + ": port?", Type: asl.Choice}
+	nest := func(body *workflow.Program, name, next string) {
+		items := s.itemsState(node, body, run, slot)
+		items.Name, s.states = run.Name+": "+name, append(s.states, items)
+		choice.Choices = append(choice.Choices, asl.Rule{Variable: slot + ".next", StringEquals: next, Next: items.Name})
+	}
 	if node.Body != nil {
-		items := s.itemsState(node, run, slot)
-		s.states, choice.Choices = append(s.states, items), []asl.Rule{{Variable: slot + ".next", StringEquals: task.RunItems, Next: items.Name}}
+		nest(node.Body, "items", task.RunItems)
+	}
+	for i, callee := range node.Callees {
+		// A state's name has 80 characters at most.
+		nest(callee.Program, fmt.Sprintf("tool %d, %.20s", i+1, callee.Key), task.RunCallee(callee.Key))
 	}
 	for _, next := range current.next {
 		if next.to != last {

@@ -58,18 +58,17 @@ func (e *emitter) nodeStates(node *workflow.Node, slot string) (run, wait *asl.S
 	return run, wait
 }
 
-// itemsState returns the Map in which the items of a map, or the one of a subflow, run.
+// itemsState returns the Map in which the items of a map, the one of a subflow, or an agent's call of a workflow run.
 // Each starts with slots of its own and hands back only its name; results lie in the store.
-func (e *emitter) itemsState(node *workflow.Node, run *asl.State, slot string) *asl.State {
+func (e *emitter) itemsState(node *workflow.Node, program *workflow.Program, run *asl.State, slot string) *asl.State {
 	for _, field := range []string{"next", "step", "items"} {
 		run.ResultSelector[field+".$"] = "$.Payload." + field
 	}
 	e.bodies++
-	body := newEmitter(node.Body, e.whole, fmt.Sprintf("%d/", e.bodies))
+	body := newEmitter(program, e.whole, fmt.Sprintf("%d/", e.bodies))
 	inner := scopeEmitter{emitter: body, path: slotsRoot, result: itemPath, end: body.prefix + "End of item"}
-	nester, _ := node.Spec.(nodes.Nester)
 	return &asl.State{
-		Name: run.Name + ": items", Type: asl.Map, ItemsPath: slot + ".items", MaxConcurrency: nester.Concurrency(),
+		Type: asl.Map, ItemsPath: slot + ".items", MaxConcurrency: node.Concurrency(),
 		ItemProcessor: inner.inner(body.top),
 		ItemSelector: map[string]any{
 			"execution.$": "$.execution", "parent.$": slot + ".step", "item.$": "$$.Map.Item.Value", "slots": body.slots.initial,

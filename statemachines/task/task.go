@@ -36,12 +36,12 @@ type Request struct {
 	Execution Execution `json:"execution"`
 	Slots     SlotTree  `json:"slots"`
 	Token     string    `json:"token,omitempty"`
-	// Inside a map or a subflow, Parent is that node's step, and Item says for which of its items this is.
+	// Inside a map, a subflow or an agent's call, Parent is that node's step, and Item says for which of its items this is.
 	Parent string `json:"parent,omitempty"`
 	Item   string `json:"item,omitempty"`
 }
 
-// Response is a node's slot. That of a map or a subflow also has a Fork.
+// Response is a node's slot. That of a node which runs others also has a Fork.
 type Response struct {
 	graph.Slot
 	*Fork
@@ -50,7 +50,7 @@ type Response struct {
 // Fork tells the machine whether a node has items to run. If so its slot is
 // as it was, and the node is called again when they are done or one has failed.
 type Fork struct {
-	// Next is RunItems or GoOn.
+	// Next is RunItems, a RunCallee or GoOn.
 	Next  string   `json:"next"`
 	Step  string   `json:"step"`
 	Items []string `json:"items"`
@@ -62,6 +62,9 @@ const (
 	GoOn     = "on"
 )
 
+// RunCallee follows an agent that calls the workflow with this key.
+func RunCallee(key string) string { return "call " + key }
+
 // The errors by which a function steers its machine. Any other is retried as a fault of the platform.
 const (
 	// Busy: another invocation holds the step. Try again shortly.
@@ -70,7 +73,7 @@ const (
 	Yield = "Yield"
 	// Wait: the step waits for a decision. Park it.
 	Wait = "Wait"
-	// Abort: the map or subflow around the step has failed. Stop its items, and call it again.
+	// Abort: the map, subflow or call around the step has failed. Stop its items, and call its node again.
 	Abort = "Abort"
 	// Halt: the run has ended, or a newer execution drives it. Stop.
 	Halt = "Halt"

@@ -94,12 +94,12 @@ func (o *outcome) waiting() []string {
 	return labels
 }
 
-// keys lists what a script or an expectation may call the call, the most specific first. It is nil for one that no script answers.
+// keys lists what a script or an expectation may call the call, the most specific first. It is nil for one that no script can answer.
 func (c call) keys() []string {
 	switch {
 	case c.Kind == runs.KindModel:
 		return []string{c.step.Label(), c.step.Node}
-	case c.Kind == runs.KindTool || (c.Kind == runs.KindFunction && strings.HasPrefix(c.Target, workspace.LambdaServer+".") && !strings.HasSuffix(c.Target, ".py")):
+	case c.Kind == runs.KindTool || c.Kind == runs.KindWorkflow || (c.Kind == runs.KindFunction && strings.HasPrefix(c.Target, workspace.LambdaServer+".") && !strings.HasSuffix(c.Target, ".py")):
 		return []string{c.step.Label() + ":" + c.Target, c.Target}
 	}
 	return nil

@@ -79,7 +79,8 @@ type take struct {
 
 func (r *Recording) takes(o *outcome) (takes []take) {
 	for _, c := range o.calls {
-		if !c.counts() || c.Cached {
+		// A workflow runs again in the case, on the replies of its own steps.
+		if !c.counts() || c.Cached || c.Kind == runs.KindWorkflow {
 			continue
 		}
 		keys := c.keys()
@@ -135,7 +136,7 @@ func (r *Recording) addExpectation(o *outcome) {
 			continue
 		}
 		calls := o.callsOf(key)
-		if expect.Calls[key] = len(calls); c.Kind == runs.KindTool {
+		if expect.Calls[key] = len(calls); c.Kind == runs.KindTool || c.Kind == runs.KindWorkflow {
 			expect.Calls[key] = expectedCalls{new(len(calls)), o.argumentsOf(calls)}
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"agentforge/shared/runs"
 	"agentforge/shared/tools"
 	"agentforge/shared/tools/toolport"
+	"agentforge/shared/workspace"
 )
 
 // reply is a line of a script, as it is written. Package script has the form in which it is read.
@@ -92,6 +93,9 @@ func (o *outcome) modelReply(c call) reply {
 // toolBehind turns the name that a model used into server.tool.
 func (o *outcome) toolBehind(step runs.StepID, name string) string {
 	for _, c := range o.calls {
+		if server, tool, _ := strings.Cut(c.Target, "."); c.Kind == runs.KindWorkflow && model.ToolName(server, tool) == name {
+			return c.Target
+		}
 		var offered []tools.Definition
 		if c.step != step || c.Kind != runs.KindDiscovery || json.Unmarshal(c.Result, &offered) != nil {
 			continue
@@ -99,6 +103,10 @@ func (o *outcome) toolBehind(step runs.StepID, name string) string {
 		if i := slices.IndexFunc(offered, func(d tools.Definition) bool { return model.ToolName(d.Server, d.Name) == name }); i >= 0 {
 			return offered[i].Ref().String()
 		}
+	}
+	// A workflow that a person did not let it call has left no trace.
+	if tool, isWorkflow := strings.CutPrefix(name, model.ToolName(workspace.WorkflowServer, "")); isWorkflow {
+		return workspace.WorkflowServer + "." + tool
 	}
 	return name
 }
