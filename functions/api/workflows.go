@@ -13,6 +13,7 @@ import (
 	"agentforge/shared/document"
 	"agentforge/shared/fault"
 	"agentforge/shared/finding"
+	"agentforge/shared/pins"
 	"agentforge/shared/versions"
 	"agentforge/shared/workflow"
 )
@@ -162,5 +163,7 @@ func (s server) getVersion(ctx context.Context, caller auth.Principal, in *Versi
 	}
 	described := describeVersion(version, head.Active, nil)
 	described.Definition = string(document.ToUTF8(source.Text))
-	return ok(described, nil)
+	pinned := pins.Version{Table: s.Versions.Table, Blobs: s.Versions.Blobs, Workspace: caller.Workspace, Workflow: in.Name, Number: in.Number}
+	described.PinnedTools, err = pinned.List(ctx)
+	return ok(described, err)
 }

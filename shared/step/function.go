@@ -24,6 +24,7 @@ import (
 	"agentforge/shared/fault"
 	"agentforge/shared/graph"
 	"agentforge/shared/nodes"
+	"agentforge/shared/pins"
 	"agentforge/shared/runs"
 	"agentforge/shared/secret"
 	"agentforge/shared/workspace"
@@ -38,6 +39,8 @@ type Env struct {
 	Runs     *runs.Service
 	Registry workspace.Registry
 	Secrets  secret.Source
+
+	pins pins.Cache
 }
 
 // Result is how a step ends. An empty Port means the node's default.

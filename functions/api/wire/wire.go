@@ -7,6 +7,7 @@ import (
 
 	"agentforge/shared/budget"
 	"agentforge/shared/finding"
+	"agentforge/shared/pins"
 	"agentforge/shared/registry"
 	"agentforge/shared/runs"
 )
@@ -52,14 +53,15 @@ type Findings struct {
 
 // Version is a saved definition.
 type Version struct {
-	Workflow   string       `json:"workflow"`
-	Version    int          `json:"version"`
-	Status     string       `json:"status" enum:"draft,active"`
-	Digest     string       `json:"digest"`
-	CreatedBy  string       `json:"created_by"`
-	CreatedAt  time.Time    `json:"created_at"`
-	Findings   finding.List `json:"findings,omitempty"`
-	Definition string       `json:"definition,omitempty"`
+	Workflow    string         `json:"workflow"`
+	Version     int            `json:"version"`
+	Status      string         `json:"status" enum:"draft,active"`
+	Digest      string         `json:"digest"`
+	CreatedBy   string         `json:"created_by"`
+	CreatedAt   time.Time      `json:"created_at"`
+	Findings    finding.List   `json:"findings,omitempty"`
+	Definition  string         `json:"definition,omitempty"`
+	PinnedTools []*pins.Pinned `json:"pinned_tools,omitempty" doc:"What its models are told of the tools that it has used."`
 }
 
 // StartRun starts a run.
