@@ -49,8 +49,8 @@ func (d Definition) Require(arguments map[string]any) error {
 	return nil
 }
 
-// Describe resolves a list of tools. The answer is journalled, so a step
-// that is resumed offers its model the same tools, whatever the servers now say.
+// Describe resolves a list of tools, as the version has pinned them. The answer is journalled, so a
+// step that is resumed offers its model the same tools, also in a fork or once an admin has withdrawn one.
 func (b Box) Describe(ctx context.Context, wanted []nodes.ToolRef) (definitions []Definition, err error) {
 	if len(wanted) == 0 {
 		return nil, nil
@@ -67,20 +67,20 @@ func (b Box) Describe(ctx context.Context, wanted []nodes.ToolRef) (definitions 
 
 func (b Box) describe(ctx context.Context, wanted []nodes.ToolRef) ([]Definition, error) {
 	var found []Definition
-	offered := map[string][]toolport.Tool{}
+	names := map[string][]string{}
+	for _, ref := range wanted {
+		if b.Step.Script.ReachesLive(ref) {
+			names[ref.Server] = append(names[ref.Server], ref.Name)
+		}
+	}
 	for _, ref := range wanted {
 		matches := b.scripted(ref)
 		if b.Step.Script.ReachesLive(ref) {
-			if offered[ref.Server] == nil {
-				connection, err := b.connect(ctx, ref.Server)
-				if err != nil {
-					return nil, err
-				}
-				if offered[ref.Server], err = connection.Tools(ctx); err != nil {
-					return nil, err
-				}
+			pinned, err := b.pinned(ctx, ref.Server, names[ref.Server])
+			if err != nil {
+				return nil, err
 			}
-			live, err := choose(offered[ref.Server], ref)
+			live, err := b.choosePinned(pinned, ref)
 			if err != nil {
 				return nil, err
 			}
@@ -146,7 +146,7 @@ func (b Box) Call(ctx context.Context, name string, tool nodes.ToolRef, argument
 			if connection, err = b.connect(ctx, tool.Server); err != nil {
 				return err
 			}
-			return checkArguments(ctx, connection, tool, arguments)
+			return b.checkArguments(ctx, connection, tool, arguments)
 		}
 		call.Do = func(ctx context.Context, attempt step.Attempt) (step.Outcome, error) {
 			answer, err := connection.Call(ctx, tool.Name, arguments, attempt.IdempotencyKey)
@@ -155,20 +155,6 @@ func (b Box) Call(ctx context.Context, name string, tool nodes.ToolRef, argument
 	}
 	err = b.Step.Call(ctx, call, &result)
 	return result, err
-}
-
-// checkArguments asks the server each time. That also proves the session
-// alive, so a server that restarted is noticed before a write, not during it.
-func checkArguments(ctx context.Context, connection toolport.Session, ref nodes.ToolRef, arguments map[string]any) error {
-	offered, err := connection.Tools(ctx)
-	if err != nil {
-		return err
-	}
-	tool, err := choose(offered, ref)
-	if err != nil {
-		return err
-	}
-	return Definition{ref.Server, tool[0]}.Require(arguments)
 }
 
 func fingerprint(tool nodes.ToolRef, arguments map[string]any) string {
