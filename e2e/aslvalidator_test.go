@@ -23,6 +23,7 @@ import (
 func TestCompiledMachinesPassASLValidator(t *testing.T) {
 	t.Parallel()
 	definitions := map[string]workflow.Source{"delivery": {Text: graphtest.Delivery.Example(1).Definition("test")}}
+	definitions["workflows as tools"] = deepCalls
 	for seed := range 150 {
 		definition := graphtest.Generate.Example(seed).Definition("child")
 		if definitions[fmt.Sprint("seed-", seed)] = (workflow.Source{Text: definition}); seed < 30 {
