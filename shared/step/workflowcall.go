@@ -60,8 +60,9 @@ func (s *Step) closeCall(ctx context.Context, call Call, id runs.CallID) error {
 	if !open || s.record.JournalEntry(frame) != id {
 		return errYield // another invocation has gone on meanwhile
 	}
-	ended, err := s.endOf(ctx, frame)
-	if err != nil {
+	output, err := s.outputOfCall(ctx, frame)
+	ended := ItemResult{Output: output, Error: fault.As(err)}
+	if err != nil && ended.Error == nil {
 		return err
 	}
 	result, err := s.putValue(ctx, call.Delegation.Result(ended))
@@ -79,19 +80,17 @@ func (s *Step) closeCall(ctx context.Context, call Call, id runs.CallID) error {
 	})
 }
 
-func (s *Step) endOf(ctx context.Context, frame runs.Frame) (ItemResult, error) {
+// outputOfCall returns a fault if the workflow has failed.
+func (s *Step) outputOfCall(ctx context.Context, frame runs.Frame) (any, error) {
 	if failure := s.record.Items.Failure; failure != nil {
-		return ItemResult{Error: failure}, nil
+		return nil, failure
 	}
 	steps, err := s.handle.Steps(ctx, frame.Prefix())
 	if err != nil || steps.Progress(frame.Program(), frame.Scope()) != runs.Settled {
-		return ItemResult{}, cmp.Or[error](err, errYield)
+		return nil, cmp.Or[error](err, errYield)
 	}
 	ended, err := s.resultOf(ctx, steps, frame)
-	if failure := fault.As(err); failure != nil {
-		return ItemResult{Error: failure}, nil
-	}
-	return ended, err
+	return ended.Output, err
 }
 
 // inputOfCall returns the input of a workflow that an agent has called.
