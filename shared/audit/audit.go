@@ -74,8 +74,9 @@ func (a *auditor) locate(program *workflow.Program, around []layer) {
 	for _, node := range program.Nodes {
 		at := place{Node: node, Report: a.report.For(node.ID), layers: append(slices.Clip(around), layer{node.Policy, "the node " + node.ID})}
 		at.grants = a.grantsOf(node)
-		if a.places = append(a.places, at); node.Body != nil {
-			a.locate(node.Body, at.layers)
+		a.places = append(a.places, at)
+		for _, inner := range node.Runs() {
+			a.locate(inner, at.layers)
 		}
 	}
 }

@@ -62,6 +62,7 @@ func flow(name string, edges string, lines ...string) []byte {
 
 var files = map[string][]byte{
 	"pays.yaml":     flow("pays", "own -> pay -> out"),
+	"books.yaml":    flow("books", "in -> booker -> out"),
 	"gated.yaml":    flow("gated", "in -> ok -> pay -> out"),
 	"asks.yaml":     flow("asks", "in -> ok -> out"),
 	"shrugs.yaml":   flow("shrugs", "in -> ok -> out; ok.rejected -> out"),
@@ -306,6 +307,22 @@ func TestMapsAndSubflows(t *testing.T) {
 		passes("approved items", "in -> ok -> m -> out", "m: {type: map, items: '{{input.all}}', "+each),
 		passes("an approval for each item", "in -> m -> out", "m: {type: map, items: '{{input.all}}', node: {type: subflow, workflow: gated}}"),
 	)
+}
+
+func TestWorkflowsAsTools(t *testing.T) {
+	agent := func(tools string) string { return "n: {type: agent, model: ollama/small, tools: [" + tools + "]}" }
+	try(t, "untrusted_write",
+		blocks("arguments from untrusted input", "in -> n -> own -> pay", "in -> n -> out", agent("{workflow: pays}")),
+		blocks("arguments from another's result", "the result of crm.lookup", "own -> n -> out", agent("{workflow: fetches}, {workflow: books}")),
+		blocks("a result before the agent's own write", "lookup -> n", "own -> n -> out", agent("{workflow: fetches}, erp.book")),
+		blocks("an approval of some calls", "pay", "in -> n -> out", agent("{workflow: pays, approval: {when: 'args.amount > 9'}}")),
+		blocks("an approval in a tool, which need not be called", "in -> n -> ping", "in -> n -> ping -> out", agent("{workflow: asks}")),
+		passes("an approval of each call", "in -> n -> out", agent("{workflow: pays, approval: true}")),
+		passes("an approval inside", "in -> n -> out", agent("{workflow: gated}")),
+		passes("nothing untrusted", "own -> n -> out", agent("{workflow: books}")),
+	)
+	try(t, "denied_permission", blocks("a permission inside", "erp.book", "own -> n -> out", agent("{workflow: books}")).under("policy: {denied_permissions: ['erp:*']}"))
+	try(t, "ungated_frontier", blocks("a frontier model inside", "own -> n -> in -> dear", "own -> n -> out", agent("{workflow: thinks}")))
 }
 
 func TestBudgets(t *testing.T) {

@@ -42,10 +42,8 @@ func (a *auditor) grantsOf(node *workflow.Node) (grants []grant) {
 	if function := nodes.FunctionOf(node.Spec); function != nil && a.config.Lambdas[function.Lambda].Permission != "" {
 		grants = append(grants, a.grantOf(nodes.ToolRef{At: function.At, Server: workspace.LambdaServer, Name: function.Lambda}))
 	}
-	if acting := nodes.ActingOf(node.Spec); acting != nil {
-		for i := range acting.Tools {
-			grants = append(grants, a.expand(&acting.Tools[i], acting.Tools)...)
-		}
+	for i := range node.Grants() {
+		grants = append(grants, a.expand(&node.Grants()[i], node.Grants())...)
 	}
 	for _, permission := range node.Permissions {
 		// One that covers a tool of the node is used through that, and its calls are judged as the tool's.
@@ -59,7 +57,8 @@ func (a *auditor) grantsOf(node *workflow.Node) (grants []grant) {
 
 // expand lists the tools behind one of an agent's grants. A server that alone knows its tools may have any, and those write.
 func (a *auditor) expand(granted *nodes.Grant, all []nodes.Grant) (grants []grant) {
-	if granted.Server == "" {
+	// A workflow's own nodes are audited where they stand.
+	if granted.Server == "" || granted.IsWorkflow() {
 		return nil
 	}
 	names := []string{granted.Name}
@@ -74,7 +73,7 @@ func (a *auditor) expand(granted *nodes.Grant, all []nodes.Grant) (grants []gran
 			// Another grant's approval goes with it when its condition hides it.
 			inForce := &all[i] == granted || other.When.Condition == nil
 			if other.Approval.Needed && inForce && other.Server == granted.Server && (other.Name == name || other.Name == nodes.AllTools) {
-				found.approved, found.sometimes = found.approved || other.Approval.When.Condition == nil, true
+				found.approved, found.sometimes = found.approved || other.Approval.Always(), true
 			}
 		}
 		grants = append(grants, found)
@@ -122,10 +121,9 @@ func (a *auditor) checkRaw(at place) {
 	var places []finding.Position
 	if tool, is := at.Spec.(*nodes.Tool); is {
 		places = tool.InputMapping.Raw()
-	} else if acting := nodes.ActingOf(at.Spec); acting != nil {
-		for _, granted := range acting.Tools {
-			places = append(places, granted.Fixed.Raw()...)
-		}
+	}
+	for _, granted := range at.Grants() {
+		places = append(places, granted.Fixed.Raw()...)
 	}
 	for _, position := range places {
 		at.Warn(position, rawValue, "raw() puts a value into an argument of "+at.ID+" unescaped", "remove it, unless the value is itself the code to run")

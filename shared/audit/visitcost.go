@@ -69,6 +69,11 @@ func (a *auditor) estimateVisit(node *workflow.Node, visits float64, cost *Cost)
 		visit.expected = visit.expected.times(2).plus(each.expected.times(items))
 		visit.worst = visit.worst.times(2).plus(each.worst.times(most))
 	}
+	// Each workflow among its tools is taken to be called once, or at worst in every turn.
+	for _, callee := range node.Callees {
+		each := a.estimate(callee.Program, visits*mostTurns, cost)
+		visit.expected, visit.worst = visit.expected.plus(each.expected), visit.worst.plus(each.worst.times(mostTurns))
+	}
 	return visit
 }
 
@@ -77,9 +82,9 @@ func turnsOf(node *workflow.Node, repairs int) (usual, most float64) {
 	if node.Calls() != nodes.CallsModel {
 		return 1, 1
 	}
-	turns, acting := 1+repairs, nodes.ActingOf(node.Spec)
+	turns := 1 + repairs
 	// A planner's own tool is its answer, and takes no turn.
-	hasTools := acting != nil && slices.ContainsFunc(acting.Tools, func(tool nodes.Grant) bool { return tool.String() != nodes.DecomposeTool })
+	hasTools := slices.ContainsFunc(node.Grants(), func(tool nodes.Grant) bool { return tool.String() != nodes.DecomposeTool })
 	switch spec := node.Spec.(type) {
 	case *nodes.AgentLoop:
 		if turns = 1; hasTools {

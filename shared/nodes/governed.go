@@ -64,6 +64,9 @@ func FunctionOf(spec Spec) *Function {
 	return nil
 }
 
+// Always reports whether every call needs a person.
+func (a ToolApproval) Always() bool { return a.Needed && a.When.Condition == nil }
+
 // ToolTurns bounds the turns in which an agent calls tools.
 func (a *Agent) ToolTurns() int { return cmp.Or(a.MaxIterations, 25) }
 

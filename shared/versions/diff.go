@@ -17,10 +17,10 @@ import (
 
 // Diff is how two versions differ.
 type Diff struct {
-	From    int      `json:"from"`
-	To      int      `json:"to"`
+	From    int          `json:"from"`
+	To      int          `json:"to"`
 	Changes []Difference `json:"changes"`
-	Text    string   `json:"text" doc:"A unified diff of the definition, and of all that it names."`
+	Text    string       `json:"text" doc:"A unified diff of the definition, and of all that it names."`
 }
 
 // Difference is a change in what the versions say, whatever their comments and layout.

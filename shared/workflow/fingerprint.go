@@ -28,13 +28,6 @@ func (n noting) Text(name string) (file, text string, err error) {
 	return file, text, err
 }
 
-// Each visits the node, and those that it runs.
-func (n *Node) Each(visit func(*Node)) {
-	if visit(n); n.Body != nil {
-		n.Body.Each(visit)
-	}
-}
-
 // Written returns the node's settings, and then each file that it names.
 func (n *Node) Written() []*document.Node { return n.written }
 
@@ -57,10 +50,13 @@ func (n *Node) Essence() string {
 	if n.Implied {
 		parts = append(parts, n.Spec)
 	}
-	if n.Body != nil {
-		for _, inner := range n.Body.Nodes {
+	for _, program := range n.Runs() {
+		for _, inner := range program.Nodes {
 			parts = append(parts, inner.ID, inner.Fingerprint())
 		}
+	}
+	for _, callee := range n.Callees {
+		parts = append(parts, callee.Name, callee.Description)
 	}
 	return jsonvalue.Hash(parts)
 }

@@ -2,9 +2,6 @@ package ways
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
-	"slices"
 
 	"agentforge/shared/graph"
 	"agentforge/shared/nodes"
@@ -53,7 +50,7 @@ func (e *explorer) act(s *state, node *workflow.Node, in load, within *inMap) (d
 	if takesFeedback(node) {
 		feedback = cmp.Or(s.facts[fact{kind: fedBack, node: placed}], s.facts[fact{kind: fedBack}])
 	}
-	if node.Body == nil || node.Calls() == nodes.CallsModel {
+	if node.Body == nil {
 		did.reads = cmp.Or(did.reads, feedback.to(node, "the feedback of its loop"))
 	}
 	var fetched *Trail
@@ -61,6 +58,9 @@ func (e *explorer) act(s *state, node *workflow.Node, in load, within *inMap) (d
 		fetched = &Trail{Node: node, Source: source}
 	}
 	steering := e.steering(s, placed)
+	if node.Callees != nil {
+		fetched = e.callTools(node, entry{s, in, did.reads, feedback, steering})
+	}
 	did.output = cmp.Or(did.reads, late, fetched)
 	switch spec := node.Spec.(type) {
 	case *nodes.Input:
@@ -120,15 +120,6 @@ func (e *explorer) comesInto(maker, node *workflow.Node) bool {
 	return maker != node && node.Flow.Within(graph.Downstream(maker.Flow, passedOn))
 }
 
-func (s *search) fetchedWithin(node *workflow.Node) (fetched *Trail) {
-	node.Each(func(inner *workflow.Node) {
-		if source := s.Fetches(inner); source != "" && fetched == nil {
-			fetched = (&Trail{Node: inner, Source: source}).to(node, "")
-		}
-	})
-	return fetched
-}
-
 func (e *explorer) note(s *state, node *workflow.Node, in load, met Risk) {
 	if !e.Matters(node) {
 		return
@@ -143,77 +134,4 @@ func (e *explorer) note(s *state, node *workflow.Node, in load, met Risk) {
 			risk.Lacks[name] = &Trail{From: in.routes[name], Node: node}
 		}
 	}
-}
-
-// entry is how a workflow is called.
-type entry struct {
-	*state
-	in                        load
-	input, feedback, steering *Trail
-}
-
-// exit is what may be so when a workflow that was called has completed.
-type exit facts
-
-// call follows a workflow that a node runs. What that says of its own input's trust does not count.
-func (e *explorer) call(node *workflow.Node, callee *workflow.Program, at entry) exit {
-	known := facts{}
-	known.add(fact{kind: given}, at.input)
-	known.add(fact{kind: fedBack}, at.feedback)
-	known.add(fact{kind: steered}, at.steering)
-	for _, name := range e.lackable() {
-		if at.facts[fact{kind: lacks, name: name}] != nil {
-			known[fact{kind: lacks, name: name}] = &Trail{From: at.in.routes[name], Node: node}
-		}
-	}
-	for _, path := range e.contextPaths {
-		known.add(fact{kind: untrusted, name: path}, at.facts[fact{kind: untrusted, name: path}])
-	}
-	if e.inner[callee] == nil {
-		e.inner[callee] = e.explorerOf(callee, true)
-	}
-	inner, key := e.inner[callee], known.key()
-	if inner.exits[key] == nil {
-		inner.exits[key] = facts{}
-		for _, end := range inner.settle(callee.Plan, []*state{{facts: known}}) {
-			if end.marks.Test(inner.ended) {
-				inner.exits[key].addOuter(inner, end.facts)
-			}
-		}
-	}
-	return exit(inner.exits[key])
-}
-
-// key names the facts, which must have no node and no channel.
-func (f facts) key() string {
-	var names []string
-	for key := range maps.Keys(f) {
-		names = append(names, fmt.Sprint(key.kind, key.name))
-	}
-	return fmt.Sprintf("%q", slices.Sorted(slices.Values(names)))
-}
-
-// addOuter adds those facts of a workflow that mean something to its caller.
-func (f facts) addOuter(inner *explorer, all facts) {
-	for key, trail := range all {
-		if key.node == nil && key.channel == nil && key.kind != steered {
-			f.add(key, trail)
-		}
-	}
-	for _, node := range inner.Nodes {
-		f.add(fact{kind: steered}, all[fact{kind: steered, node: node}])
-	}
-}
-
-// apply gives the caller the approvals and the evidence that every way through the workflow has.
-func (x exit) apply(s *state, caller *workflow.Node) {
-	if x[fact{kind: lacks, name: Approval}] == nil {
-		approved(s)
-	}
-	for key := range s.facts {
-		if (key.kind == lacks || (key.kind == untrusted && key.node == nil)) && x[key] == nil {
-			delete(s.facts, key)
-		}
-	}
-	s.facts.add(fact{kind: steered, node: caller}, x[fact{kind: steered}].to(caller, ""))
 }

@@ -58,8 +58,9 @@ func (s *search) explorerOf(program *workflow.Program, called bool) *explorer {
 }
 
 // holds reports whether a node matters, or runs one that does.
-func (s *search) holds(node *workflow.Node) bool {
-	return s.Matters(node) || (node.Body != nil && slices.ContainsFunc(node.Body.Nodes, s.holds))
+func (s *search) holds(node *workflow.Node) (holds bool) {
+	node.Each(func(inner *workflow.Node) { holds = holds || s.Matters(inner) })
+	return holds
 }
 
 // settle returns the states in which a block can leave those given, which it takes over.
