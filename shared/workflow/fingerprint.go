@@ -33,6 +33,16 @@ func (n *Node) Written() []*document.Node { return n.written }
 
 // Fingerprint is the same for a node in two versions only if its settings, its files, what it runs and the edges into it are.
 func (n *Node) Fingerprint() string {
+	var edges []string
+	for _, edge := range n.Flow.In {
+		edges = append(edges, edge.From.ID+"."+edge.Port)
+	}
+	slices.Sort(edges)
+	return jsonvalue.Hash([]any{n.Essence(), edges})
+}
+
+// Essence is a Fingerprint that leaves out the edges into the node.
+func (n *Node) Essence() string {
 	var parts []any
 	for _, written := range n.written {
 		parts = append(parts, written.Value())
@@ -40,15 +50,13 @@ func (n *Node) Fingerprint() string {
 	if n.Implied {
 		parts = append(parts, n.Spec)
 	}
-	if n.Body != nil {
-		for _, inner := range n.Body.Nodes {
+	for _, program := range n.Runs() {
+		for _, inner := range program.Nodes {
 			parts = append(parts, inner.ID, inner.Fingerprint())
 		}
 	}
-	var edges []string
-	for _, edge := range n.Flow.In {
-		edges = append(edges, edge.From.ID+"."+edge.Port)
+	for _, callee := range n.Callees {
+		parts = append(parts, callee.Name, callee.Description)
 	}
-	slices.Sort(edges)
-	return jsonvalue.Hash(append(parts, edges))
+	return jsonvalue.Hash(parts)
 }
