@@ -18,11 +18,14 @@ type Template struct {
 }
 
 // CompileTemplate compiles a text. Literal braces are written {{ '{{' }}.
-func CompileTemplate(source string) (*Template, *Error) {
-	t := &Template{}
+func CompileTemplate(source string) (*Template, *Error) { return CompileMentioning(source, nil) }
+
+// CompileMentioning is CompileTemplate for a text that may have mentions. Mentions may be nil.
+func CompileMentioning(source string, mentions Mentions) (*Template, *Error) {
+	t := &Template{texts: []string{""}}
 	for {
 		text, rest, found := strings.Cut(source, "{{")
-		t.texts = append(t.texts, text)
+		t.texts[len(t.holes)] += text
 		if !found {
 			return t, nil
 		}
@@ -30,11 +33,17 @@ func CompileTemplate(source string) (*Template, *Error) {
 		if end < 0 {
 			return nil, compileError("{{"+rest, "the {{ is not closed", "close it with }}, or write {{ '{{' }} for the braces themselves")
 		}
+		if source = rest[end+len("}}"):]; mentions != nil {
+			if mentioned, is := mentions(rest[:end]); is {
+				t.texts[len(t.holes)] += mentioned
+				continue
+			}
+		}
 		hole, problem := compile(rest[:end], asValue)
 		if problem != nil {
 			return nil, problem
 		}
-		t.holes, source = append(t.holes, hole), rest[end+len("}}"):]
+		t.holes, t.texts = append(t.holes, hole), append(t.texts, "")
 	}
 }
 

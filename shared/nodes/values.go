@@ -19,7 +19,7 @@ type Template struct {
 // UnmarshalNode implements document.Unmarshaler.
 func (t *Template) UnmarshalNode(d document.Decoder, key string, node *document.Node) {
 	if d.Expect(key, node, document.String) {
-		compiled, problem := expr.CompileTemplate(node.Text)
+		compiled, problem := expr.CompileMentioning(node.Text, mentionsOf(d, node.At))
 		t.Template, t.At = compiled, node.At
 		reportExpression(d.Report, node.At, "expression", problem)
 	}
