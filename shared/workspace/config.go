@@ -29,6 +29,8 @@ type Config struct {
 	Notifications Notifications `json:"notifications"`
 	Policy        Policy        `json:"policy"`
 
+	Agents map[string]AgentAccess `json:"agents"`
+
 	// Dir is the folder in which stdio servers and commands start.
 	Dir string
 	// OnLambda and HasLayer are set by the runtime: tools run on Lambda, with a layer of the admin's programs.
@@ -49,6 +51,7 @@ func Decode(root *document.Node, report finding.Report) *Config {
 		document.Decoder{Report: report}.Fields("the workspace file", root, config)
 	}
 	config.checkTools(report)
+	config.checkAgents(report)
 	config.Defaults.Check(report)
 	config.Notifications.check(report)
 	config.Policy.check(report)
@@ -63,6 +66,7 @@ func Decode(root *document.Node, report finding.Report) *Config {
 // Texts lists every setting that may refer to a secret.
 func (c *Config) Texts() []string {
 	texts := append(c.toolTexts(), c.Notifications.texts()...)
+	texts = append(texts, c.agentTexts()...)
 	for _, provider := range c.Providers {
 		texts = slices.AppendSeq(append(texts, provider.BaseURL, provider.APIKey), maps.Values(provider.Headers))
 	}

@@ -19,6 +19,8 @@ type Tool struct {
 	Trust      string                     `json:"trust" enum:"trusted,untrusted"`
 	Cache      *bool                      `json:"cache"`
 	Escape     map[string]escape.Language `json:"escape" enum:"sql,sql_standard,sql_mysql,url,shell,none"`
+	// Fixed names the arguments that no model may choose.
+	Fixed []string `json:"fixed_parameters"`
 }
 
 // ReadOnly reports whether the tool only reads. One that is not listed is taken to write.
