@@ -10,6 +10,7 @@ import (
 
 // Acting is what agents and agent loops share: a model, what it is told, and its tools.
 type Acting struct {
+	Binding
 	Asking
 	SystemPrompt Template `json:"system_prompt"`
 	Context      Shared   `json:"context"`
@@ -18,6 +19,9 @@ type Acting struct {
 	Tools       []Grant  `json:"tools"`
 	// MaxIterations bounds the model's turns.
 	MaxIterations int `json:"max_iterations" min:"1" max:"10000"`
+
+	References []Reference `json:"references"`
+	Outputs    Outputs     `json:"outputs"`
 }
 
 // Ports implements Spec.
@@ -31,13 +35,21 @@ func (a *Acting) uses() []Use {
 	for _, grant := range a.Tools {
 		uses = append(uses, grant.uses()...)
 	}
+	for _, reference := range a.References {
+		uses = append(uses, reference.uses()...)
+	}
 	return uses
 }
 
 func (a *Acting) check(c Check) {
-	a.Asking.check(c, "model")
+	if !c.block(a.lacks(c.Name, c.At)) {
+		a.Asking.check(c, "model")
+	}
 	for _, grant := range a.Tools {
 		grant.check(c)
+	}
+	if a.checkParameters(c); a.Bound != nil {
+		a.checkBound(c)
 	}
 }
 
@@ -76,6 +88,17 @@ type Agent struct {
 	OutputSchema Schema   `json:"output_schema"`
 }
 
+// LowerOutputs makes the declared outputs the node's output_schema.
+func (a *Agent) LowerOutputs(report finding.Report) {
+	if a.Outputs.Fields == nil {
+		return
+	}
+	if a.OutputSchema.At != (finding.Position{}) {
+		report.Error(a.OutputSchema.At, "invalid_value", "outputs and output_schema both say what the agent answers with", "keep one")
+	}
+	a.OutputSchema = a.Outputs.Given
+}
+
 // Uses implements Spec.
 func (a *Agent) Uses() []Use { return slices.Concat(a.uses(), a.Prompt.uses()) }
 
@@ -100,7 +123,7 @@ func (a *Agent) Check(c Check) {
 			"make it type: object, with the value as one of its properties")
 	}
 	if planner := a.Decompose(); planner != nil && a.OutputSchema.Schema != nil {
-		c.Error(planner.At, "invalid_value", "an agent that decomposes answers with its tasks, so it has no output_schema", "remove one of the two")
+		c.Error(planner.At, "invalid_value", "an agent that decomposes answers with its tasks, so it has no outputs or output_schema", "remove one of the two")
 	}
 }
 
@@ -116,7 +139,16 @@ type AgentLoop struct {
 func (a *AgentLoop) Uses() []Use { return slices.Concat(a.uses(), a.Goal.uses(), a.Messages.uses()) }
 
 // Shape implements Spec.
-func (*AgentLoop) Shape() *schema.Shape {
+func (a *AgentLoop) Shape() *schema.Shape {
+	shape := loopShape()
+	for _, output := range a.Outputs.Fields {
+		declared, _ := a.Outputs.Given.Shape().Field(output.Name)
+		shape = shape.With(output.Name, declared)
+	}
+	return shape
+}
+
+func loopShape() *schema.Shape {
 	return schema.Object(map[string]*schema.Shape{
 		"text": schema.Of("string"), "message": schema.Of("object"), "messages": schema.Of("array"), "usage": schema.Of("object"),
 		"leg_costs": schema.Of("array"), "stopped": schema.Of("string"), "iterations": schema.Of("integer"),
@@ -128,6 +160,11 @@ func (a *AgentLoop) Check(c Check) {
 	a.check(c)
 	if planner := a.Decompose(); planner != nil {
 		c.Error(planner.At, "invalid_value", "only an agent can decompose", "make the planner type: agent")
+	}
+	for _, output := range a.Outputs.Fields {
+		if _, taken := loopShape().Field(output.Name); taken {
+			output.refuseName(c.Report, "is reserved in an agent_loop")
+		}
 	}
 	if !a.Messages.shape().MayBe("array") {
 		c.Error(a.Messages.source.At, "wrong_type", "messages is not a list", "list them, each with a role and a content")

@@ -132,6 +132,8 @@ func Promised(spec Spec) Schema {
 		return spec.Schema
 	case *Agent:
 		return spec.OutputSchema
+	case *AgentLoop:
+		return spec.Outputs.Given
 	case *Tool:
 		return spec.OutputSchema
 	case *Transform:

@@ -93,8 +93,7 @@ func (a Asking) effort() string {
 
 // check wants a model; key is the setting that names it.
 func (a Asking) check(c Check, key string) {
-	if !a.Model.isSet() {
-		c.Error(c.At, "missing_setting", fmt.Sprintf("%s has no %s", c.Name, key), fmt.Sprintf("name one, such as %s: openai/gpt-4o-mini", key))
+	if c.block(a.lacks(c.Name, key, c.At)) {
 		return
 	}
 	for _, m := range a.Models() {

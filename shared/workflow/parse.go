@@ -36,26 +36,36 @@ type parser struct {
 	report finding.Report
 	files  files
 	saved  func(name string, version int) (Source, bool)
+	// savedAgent finds an agent of the roster.
+	savedAgent func(name string, version int) (SavedAgent, bool)
 	nesting
 }
 
 func newParser(source Source, report finding.Report) parser {
 	named := files{root: path.Dir(source.Name), read: source.readFile, report: report, documents: map[string]*document.Node{}, said: map[string][]byte{}}
-	return parser{report: report, files: named, saved: source.pinned, nesting: nesting{room: new(MaxNodes)}}
+	return parser{report: report, files: named, saved: source.pinned, savedAgent: source.pinnedAgent, nesting: nesting{room: new(MaxNodes)}}
 }
 
-func (p parser) parse(name string, text []byte) *Workflow {
+// document reads a file that must be a mapping, or returns nil.
+func (p parser) document(what, name string, text []byte) *document.Node {
 	if len(text) > MaxBytes {
 		p.report.Error(finding.Position{File: name, Line: 1, Column: 1}, "too_large",
 			fmt.Sprintf("the definition has more than %d MiB", MaxBytes>>20), "pass large texts as input")
 		return nil
 	}
+	root := document.Parse(name, text, p.report)
+	if root == nil || !(document.Decoder{Report: p.report}).Expect(what, root, document.Map) {
+		return nil
+	}
+	return root
+}
+
+func (p parser) parse(name string, text []byte) *Workflow {
 	if *p.room < 0 {
 		return nil
 	}
-	root := document.Parse(name, text, p.report)
-	d := document.Decoder{Report: p.report, Files: p.files}
-	if root == nil || !d.Expect("the workflow", root, document.Map) {
+	root, d := p.document("the workflow", name, text), document.Decoder{Report: p.report, Files: p.files}
+	if root == nil {
 		return nil
 	}
 	w := &Workflow{Graph: &graph.Graph{}, Written: root, Text: text}
@@ -124,7 +134,15 @@ func (p parser) parseNode(field document.Field) *Node {
 	// What the node as a whole lacks is reported at its id.
 	settings := *field.Value
 	settings.At, node.Spec = node.At, node.Type.New()
-	d.Fields(node.Type.Name+" node "+node.ID, &settings, node.Spec, &node.Common)
+	owner := node.Type.Name + " node " + node.ID
+	if actor, acts := node.Spec.(nodes.Actor); acts {
+		p.parseActor(d, owner, &settings, node, actor.Acts())
+	} else {
+		d.Fields(owner, &settings, node.Spec, &node.Common)
+	}
+	if agent, is := node.Spec.(*nodes.Agent); is {
+		agent.LowerOutputs(d.Report)
+	}
 	// On an approval that asks for input, input_schema is taken to mean the person's.
 	if approval, is := node.Spec.(*nodes.Approval); is && approval.Mode == nodes.ProvideInput && approval.Schema.Schema == nil {
 		approval.Schema, node.InputSchema = node.InputSchema, nodes.Schema{}

@@ -15,9 +15,17 @@ type Source struct {
 	Files map[string][]byte `json:"files,omitempty"`
 	// Workflows holds the saved workflows that it calls, as they were when it was saved itself.
 	Workflows map[string]Source `json:"workflows,omitempty"`
+	// Agents holds the agents of the roster that it binds, likewise.
+	Agents map[string]SavedAgent `json:"agents,omitempty"`
 }
 
-// Bundle returns the definition with the files that it names, read from its folder.
+// SavedAgent is one version of an agent of the roster.
+type SavedAgent struct {
+	Source
+	Version int `json:"version"`
+}
+
+// Bundle returns a workflow or an agent with the files that it names, read from its folder.
 // A file that cannot be read is left out, for Parse to report.
 func Bundle(name string, text []byte, folder fs.FS) Source {
 	source := Source{Name: name, Text: text, Files: map[string][]byte{}}
@@ -29,7 +37,11 @@ func Bundle(name string, text []byte, folder fs.FS) Source {
 		}
 		return data, err
 	}
-	p.parse(name, text)
+	if IsAgent(name, text) {
+		p.parseAgent(name, text)
+	} else {
+		p.parse(name, text)
+	}
 	return source
 }
 
@@ -50,6 +62,29 @@ func Pin(source Source, find func(name string, version int) (*Source, error)) (S
 	}
 	p.parse(source.Name, source.Text)
 	return source, failure
+}
+
+// PinAgents is Pin for the agents that the definition binds. It comes first, since an agent may name a workflow.
+func PinAgents(source Source, find func(name string, version int) (*SavedAgent, error)) (Source, error) {
+	var failure error
+	source.Agents = map[string]SavedAgent{}
+	p := newParser(source, finding.NewReport())
+	p.savedAgent = func(name string, version int) (SavedAgent, bool) {
+		if _, pinned := source.pinnedAgent(name, version); !pinned && failure == nil {
+			var found *SavedAgent
+			if found, failure = find(name, version); found != nil {
+				source.Agents[pinKey(name, version)] = *found
+			}
+		}
+		return source.pinnedAgent(name, version)
+	}
+	p.parse(source.Name, source.Text)
+	return source, failure
+}
+
+func (s Source) pinnedAgent(name string, version int) (SavedAgent, bool) {
+	found, pinned := s.Agents[pinKey(name, version)]
+	return found, pinned
 }
 
 func (s Source) pinned(name string, version int) (Source, bool) {

@@ -1,0 +1,120 @@
+package nodes
+
+import (
+	"fmt"
+	"slices"
+
+	"agentforge/shared/document"
+	"agentforge/shared/finding"
+	"agentforge/shared/workspace"
+)
+
+// knowledgeServer is the tool server whose tools are the datasets.
+const knowledgeServer = "knowledge"
+
+// AgentKeys are the settings that belong to an agent, and that a node which binds it may not have.
+var AgentKeys = []string{
+	"model", "provider", "fallback_model", "temperature", "max_tokens", "reasoning", "reasoning_budget",
+	"system_prompt", "max_iterations", "tools", "knowledge", "skills", "files", "env",
+}
+
+// AgentFile is an agent apart from any job: what all the nodes that bind it have in common.
+type AgentFile struct {
+	At          finding.Position
+	Format      string `json:"version" enum:"1,1.0"`
+	Name        string `json:"name" required:"add one, such as name: my-agent"`
+	Description string `json:"description"`
+	Type        string `json:"type" enum:"llm"`
+	Asking
+	SystemPrompt  Template               `json:"system_prompt"`
+	MaxIterations int                    `json:"max_iterations" min:"1" max:"10000"`
+	Tools         []ListedTool           `json:"tools"`
+	Knowledge     []Dataset              `json:"knowledge"`
+	Env           Environment            `json:"env"`
+	Permissions   []workspace.Permission `json:"permissions"`
+
+	// Version is its number in the roster, or 0 for a file beside the workflow.
+	Version int
+}
+
+// ListedTool is a grant in an agent's file, which can be turned off.
+type ListedTool struct {
+	Grant
+	Enabled bool
+}
+
+// UnmarshalNode implements document.Unmarshaler.
+func (t *ListedTool) UnmarshalNode(d document.Decoder, key string, node *document.Node) {
+	grant := *node
+	grant.Fields = slices.DeleteFunc(slices.Clone(node.Fields), func(field document.Field) bool { return field.Key == "enabled" })
+	t.Grant.UnmarshalNode(d, key, &grant)
+	if t.Enabled = true; node.Get("enabled") != nil {
+		d.Decode("enabled", node.Get("enabled"), &t.Enabled)
+	}
+}
+
+// Dataset is the grant of a search in one dataset.
+type Dataset struct{ Grant }
+
+// UnmarshalNode reads the dataset's name.
+func (s *Dataset) UnmarshalNode(d document.Decoder, key string, node *document.Node) {
+	if d.Expect(key, node, document.String) {
+		s.Grant.UnmarshalNode(d, key, &document.Node{Kind: document.String, At: node.At, Text: knowledgeServer + "." + node.Text})
+	}
+}
+
+// Bind gives a node all that belongs to the agent.
+func (a *Acting) Bind(agent *AgentFile) {
+	a.Bound, a.Asking, a.SystemPrompt, a.MaxIterations, a.Tools = agent, agent.Asking, agent.SystemPrompt, agent.MaxIterations, nil
+	for _, tool := range agent.Tools {
+		if tool.Enabled {
+			a.Tools = append(a.Tools, tool.Grant)
+		}
+	}
+	for _, dataset := range agent.Knowledge {
+		a.Tools = append(a.Tools, dataset.Grant)
+	}
+}
+
+// Check checks the agent by itself. Its references can only be checked in a workflow.
+func (f *AgentFile) Check(c Check) {
+	var alone Acting
+	alone.Bind(f)
+	alone.check(c)
+}
+
+// Disabled lists the tools that are turned off, and that server.* therefore does not grant.
+func (a *Acting) Disabled() (disabled []ToolRef) {
+	if a.Bound != nil {
+		for _, tool := range a.Bound.Tools {
+			if !tool.Enabled && !slices.ContainsFunc(a.Tools, func(grant Grant) bool { return grant.String() == tool.String() }) {
+				disabled = append(disabled, tool.ToolRef)
+			}
+		}
+	}
+	return disabled
+}
+
+func (a *Acting) checkBound(c Check) {
+	for i, grant := range a.Tools {
+		if grant.Name != "" && slices.ContainsFunc(a.Tools[:i], func(earlier Grant) bool { return earlier.String() == grant.String() }) {
+			c.Error(grant.At, "duplicate_tool_name", fmt.Sprintf("the agent %s has the tool %s twice", a.Bound.Name, grant), "remove or disable one")
+		}
+	}
+	for _, tool := range a.Disabled() {
+		declared := c.Catalogue.DeclaredTools(tool.Server)
+		if meant, near := finding.Nearest(tool.Name, declared); near && !slices.Contains(declared, tool.Name) && a.grants(tool.Server, meant) {
+			c.Warn(tool.At, "no_effect", fmt.Sprintf("%s has no tool %q to disable", tool.Server, tool.Name), finding.Suggest(tool.Name, declared))
+		}
+	}
+	for _, problem := range a.EnvProblems(c.Catalogue) {
+		c.block(&problem)
+	}
+}
+
+// grants reports whether the node's model may be offered a tool.
+func (a *Acting) grants(server, tool string) bool {
+	is := func(ref ToolRef) bool { return ref.Server == server && ref.Name == tool }
+	return !slices.ContainsFunc(a.Disabled(), is) &&
+		slices.ContainsFunc(a.Tools, func(grant Grant) bool { return is(grant.ToolRef) || (grant.Server == server && grant.Name == AllTools) })
+}
