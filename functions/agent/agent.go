@@ -26,6 +26,9 @@ func New(env *step.Env, servers *connect.Connector) *step.Function {
 			return step.Result{}, err
 		}
 		c.ToolTurns = cmp.Or(spec.MaxIterations, defaultMaxIterations)
+		if spec.Outputs.Fields != nil {
+			return declared(ctx, c, spec.Outputs)
+		}
 		if c.Wanted, err = wanted(spec); err != nil {
 			return step.Result{}, err
 		}
@@ -38,6 +41,15 @@ func New(env *step.Env, servers *connect.Connector) *step.Function {
 		}
 		return step.Result{Output: c.Value}, err
 	})
+}
+
+func declared(ctx context.Context, c *conversation.Conversation, outputs nodes.Outputs) (step.Result, error) {
+	c.Want(ctx, outputs)
+	if err := c.Finish(ctx); err != nil {
+		return step.Result{}, err
+	}
+	output, err := c.Outputs(ctx, outputs)
+	return step.Result{Output: output}, err
 }
 
 const tasksSchema = `{"type":"object","required":["tasks"],"properties":{"tasks":{"type":"array","minItems":1,"maxItems":%d,"items":{

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 
 	"agentforge/shared/budget"
 	"agentforge/shared/conversation"
@@ -39,12 +40,19 @@ func New(env *step.Env, servers *connect.Connector) *step.Function {
 		stopped := stoppedBudget
 		if err == nil {
 			c.Messages, c.Temperature = append(history, c.Messages...), new(defaultTemperature)
+			c.Want(ctx, spec.Outputs)
 			stopped, err = work(ctx, c, cmp.Or(spec.MaxIterations, defaultMaxIterations))
 		}
 		if _, spent := errors.AsType[*budget.Reached](err); err != nil && !spent {
 			return step.Result{}, err
 		}
-		return step.Result{Output: outputOf(c, stopped)}, nil
+		output := outputOf(c, stopped)
+		if spec.Outputs.Fields == nil {
+			return step.Result{Output: output}, nil
+		}
+		declared, err := c.Outputs(ctx, spec.Outputs)
+		maps.Copy(output, declared)
+		return step.Result{Output: output}, err
 	})
 }
 

@@ -42,6 +42,8 @@ type Conversation struct {
 	Text  string
 	Value map[string]any
 
+	// bound is set if the node binds an agent.
+	bound              bool
 	fellBack           *fault.Error
 	toolTurns, repairs int
 }
@@ -57,6 +59,8 @@ type Wanted struct {
 	Check func(map[string]any) error
 	// Bare, if set, may read an answer from a text that has no JSON.
 	Bare func(text string) map[string]any
+	// Salvage, if set, may make do with an answer that still does not fit when the model has had its last try.
+	Salvage func(map[string]any) map[string]any
 }
 
 // Leg is one reply that was paid for.
@@ -92,12 +96,16 @@ func (c *Conversation) Turn(ctx context.Context) (done bool, _ error) {
 			return false, fault.New(fault.Resource, "max_iterations", "the model still calls tools after %d turns; raise max_iterations", c.ToolTurns)
 		}
 		err := c.callTools(ctx, reply.ToolCalls)
-		return c.Value != nil, err
+		return c.Value != nil, c.recode(err, callCodes)
 	}
 	if c.Wanted == nil {
 		return true, nil
 	}
 	value, problem := c.Wanted.read(reply.Text)
+	if problem != nil && value != nil && c.Wanted.Salvage != nil && c.repairs >= c.Step.Settings.RetryPolicy.Retries() {
+		value = c.Wanted.Salvage(value)
+		problem = c.Wanted.check(value)
+	}
 	if problem == nil {
 		c.Value = value
 		return true, nil

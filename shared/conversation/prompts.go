@@ -35,6 +35,11 @@ func OpenActing(ctx context.Context, box tools.Box, spec *nodes.Acting, task Tas
 		return nil, err
 	}
 	c := &Conversation{Step: s, Asking: spec.Asking, MayAsk: spec.BuiltIn(nodes.AskHumanTool) != nil}
+	if c.bound = spec.Bound != nil; c.bound {
+		if err := applyEnvironment(s, spec); err != nil {
+			return nil, err
+		}
+	}
 	var systemErr error
 	c.System, systemErr = step.Text(ctx, "system_prompt", spec.SystemPrompt, scope)
 	asked, given, taskErr := task.text(ctx, s, scope)
@@ -43,7 +48,7 @@ func OpenActing(ctx context.Context, box tools.Box, spec *nodes.Acting, task Tas
 	if err := cmp.Or(systemErr, taskErr, sharedErr, filesErr); err != nil {
 		return nil, err
 	}
-	text := Paragraphs(asked, shared, texts)
+	text := Paragraphs(asked, referenced(spec.References, scope), shared, texts)
 	// A judge is to see the task, not what it said itself of the last answer.
 	if err := s.Given(ctx, text); err != nil {
 		return nil, err
@@ -53,8 +58,8 @@ func OpenActing(ctx context.Context, box tools.Box, spec *nodes.Acting, task Tas
 		return nil, err
 	}
 	c.Messages = []model.Message{{Text: Paragraphs(text, feedback), Attachments: attachments}}
-	c.Kit, err = box.Kit(ctx, spec.Tools, scope)
-	return c, err
+	c.Kit, err = box.Kit(ctx, slices.Concat(spec.Tools, hiding(spec.Disabled())), scope)
+	return c, c.recode(err, kitCodes, callCodes)
 }
 
 // text also returns the values that it shows.
@@ -69,6 +74,17 @@ func (t Task) text(ctx context.Context, s *step.Step, scope expr.Scope) (string,
 		return readable(incoming[0].Output), incoming, err
 	}
 	return labelled("Output of", incoming), incoming, err
+}
+
+// referenced leaves out what has no value, such as the output of a branch that was not taken.
+func referenced(references []nodes.Reference, scope expr.Scope) string {
+	var values step.Values
+	for _, reference := range references {
+		if value := reference.Value(scope); value != nil {
+			values = append(values, step.Value{Node: reference.String(), Output: value})
+		}
+	}
+	return labelled("Output of", values)
 }
 
 func sharedContext(ctx context.Context, s *step.Step, shared nodes.Shared, scope expr.Scope) (string, error) {

@@ -1,4 +1,4 @@
-// Package files keeps the files that people upload for a run to read.
+// Package files keeps the files that people upload and that agents write.
 package files
 
 import (
@@ -26,7 +26,7 @@ const (
 
 var wellFormedID = regexp.MustCompile(`^file_[0-9a-f]{32}$`)
 
-// File describes an upload.
+// File describes a file.
 type File struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
@@ -53,15 +53,23 @@ func recordKey(workspace, id string) store.Key {
 
 func blobKey(workspace, id string) string { return workspace + "/files/" + id }
 
-// Put stores a file. The same name and content give the same file.
-func (s Store) Put(ctx context.Context, workspace, name string, data []byte) (*File, error) {
+// Check returns a fault if a file of this name and size cannot be stored.
+func Check(name string, size int) error {
 	switch {
 	case len(name) > maxNameBytes:
-		return nil, fault.New(fault.Validation, "invalid_file", "a file's name may have at most %d bytes", maxNameBytes)
-	case len(data) == 0:
-		return nil, fault.New(fault.Validation, "invalid_file", "the file %q is empty", name)
-	case len(data) > MaxBytes:
-		return nil, tooLarge(name)
+		return fault.New(fault.Validation, "invalid_file", "a file's name may have at most %d bytes", maxNameBytes)
+	case size == 0:
+		return fault.New(fault.Validation, "invalid_file", "the file %q is empty", name)
+	case size > MaxBytes:
+		return tooLarge(name)
+	}
+	return nil
+}
+
+// Put stores a file. The same name and content give the same file.
+func (s Store) Put(ctx context.Context, workspace, name string, data []byte) (*File, error) {
+	if err := Check(name, len(data)); err != nil {
+		return nil, err
 	}
 	hash := sha256.Sum256(fmt.Appendf(nil, "%x%s", sha256.Sum256(data), name))
 	id := fmt.Sprintf("file_%x", hash[:16])
