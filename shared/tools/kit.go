@@ -79,6 +79,7 @@ func (b Box) Grant(ctx context.Context, definition Definition, setting string, g
 	granted := &Granted{Definition: definition, fixed: map[string]any{}}
 	declared := document.ParseJSON("schema", definition.Schema, finding.NewReport())
 	properties := declared.Get("properties").Keys()
+	grants = b.dropStale(granted, grants)
 	// What is said of the tool itself comes last, and wins.
 	for _, name := range []string{nodes.AllTools, definition.Name} {
 		for _, grant := range grants {
@@ -105,6 +106,9 @@ func (b Box) Grant(ctx context.Context, definition Definition, setting string, g
 				}
 			}
 		}
+	}
+	if err := b.withhold(granted, declared, setting); err != nil {
+		return nil, err
 	}
 	var parameters json.RawMessage
 	if declared != nil {
