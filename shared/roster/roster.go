@@ -1,0 +1,136 @@
+// Package roster keeps a workspace's reusable agents. Versions are only ever added.
+package roster
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"agentforge/shared/auditlog"
+	"agentforge/shared/fault"
+	"agentforge/shared/finding"
+	"agentforge/shared/jsonvalue"
+	"agentforge/shared/nodes"
+	"agentforge/shared/series"
+	"agentforge/shared/store"
+	"agentforge/shared/validate"
+	"agentforge/shared/workflow"
+	"agentforge/shared/workspace"
+)
+
+// Agent is an entry of the roster.
+type Agent struct {
+	series.Head
+	// Description is that of the latest version.
+	Description string `json:"description"`
+	Archived    bool   `json:"archived"`
+}
+
+// Revision is one saved version of an agent.
+type Revision struct {
+	Agent     string      `json:"agent"`
+	Number    int         `json:"number"`
+	Digest    string      `json:"digest"`
+	Source    store.Value `json:"source"`
+	CreatedBy string      `json:"created_by"`
+	CreatedAt time.Time   `json:"created_at"`
+}
+
+// Service saves, archives and finds agents.
+type Service struct {
+	Table    store.Table
+	Blobs    store.Blobs
+	Registry workspace.Registry
+	Now      func() time.Time
+}
+
+// In returns a workspace's roster, for reading.
+func (s *Service) In(workspace string) series.Series[Agent, Revision, *Agent] {
+	return series.Series[Agent, Revision, *Agent]{Table: s.Table, Workspace: workspace, Kind: "agent"}
+}
+
+// Draft is an agent file to be saved.
+type Draft struct {
+	Workspace, Name, Author, ConfigPath string
+	Source                              workflow.Source
+}
+
+// Check validates an agent file against its workspace. The agent is nil if there are errors.
+func (s *Service) Check(ctx context.Context, draft Draft) (*workflow.Agent, finding.List, error) {
+	config, err := s.Registry.Config(ctx, draft.Workspace, draft.ConfigPath)
+	if err != nil {
+		return nil, nil, err
+	}
+	agent, findings := validate.CheckAgent(draft.Source, config)
+	return agent, findings, nil
+}
+
+// Push validates an agent file and saves it as the next version. With errors, it returns a *finding.Invalid.
+func (s *Service) Push(ctx context.Context, draft Draft) (*Revision, finding.List, error) {
+	// Only a workflow has pins, and only the server makes them.
+	draft.Source = workflow.Source{Name: draft.Source.Name, Text: draft.Source.Text, Files: draft.Source.Files}
+	agent, findings, err := s.Check(ctx, draft)
+	if agent != nil && agent.Name != draft.Name {
+		report := finding.NewReport()
+		report.Error(agent.At, "name_mismatch", fmt.Sprintf("the agent is called %q, but was sent to %q", agent.Name, draft.Name), "change one of the names")
+		findings = append(report.List(), findings...)
+	}
+	if err := cmp.Or(err, findings.Err()); err != nil {
+		return nil, findings, err
+	}
+	revision := &Revision{Agent: draft.Name, Digest: agent.Digest, CreatedBy: draft.Author, CreatedAt: s.Now()}
+	if revision.Source, err = store.PutValue(ctx, s.Blobs, draft.Workspace+"/agents/"+draft.Name, draft.Source); err != nil {
+		return nil, nil, err
+	}
+	return revision, findings, s.In(draft.Workspace).Append(ctx, draft.Name, func(tx *store.Tx, head *Agent) (*Revision, error) {
+		if head.Archived {
+			return nil, fault.New(fault.Validation, nodes.AgentArchived, "the agent %s is archived; bring it back with agentforge agents restore %[1]s", draft.Name)
+		}
+		const longestDescription = 1000
+		revision.Number, head.Description = head.Latest, jsonvalue.Shorten(agent.Description, longestDescription)
+		auditlog.Append(tx, draft.Workspace, auditlog.Entry{
+			At: revision.CreatedAt, Actor: draft.Author, Action: "agent.saved", Subject: draft.Name,
+			Details: map[string]any{"version": revision.Number, "digest": revision.Digest},
+		})
+		return revision, nil
+	})
+}
+
+// SetArchived archives or restores an agent. No saved workflow changes; none that binds an archived agent can be activated.
+func (s *Service) SetArchived(ctx context.Context, workspace, name, actor string, archived bool) (*Agent, error) {
+	return s.In(workspace).Change(ctx, name, func(tx *store.Tx, head *Agent) error {
+		if head.Archived != archived {
+			action := map[bool]string{true: "agent.archived", false: "agent.restored"}[archived]
+			auditlog.Append(tx, workspace, auditlog.Entry{At: s.Now(), Actor: actor, Action: action, Subject: name})
+		}
+		head.Archived = archived
+		return nil
+	})
+}
+
+// Get returns a version and its files. Number 0 is the latest.
+func (s *Service) Get(ctx context.Context, workspace, name string, number int) (revision *Revision, source workflow.Source, err error) {
+	head, err := s.In(workspace).Head(ctx, name)
+	if err == nil {
+		revision, err = s.In(workspace).Version(ctx, name, cmp.Or(number, head.Latest))
+	}
+	if err == nil {
+		err = revision.Source.Decode(ctx, s.Blobs, &source)
+	}
+	return revision, source, err
+}
+
+// Pin returns a workflow's definition with the agents of the roster that it binds, as they are now.
+func (s *Service) Pin(ctx context.Context, workspace string, source workflow.Source) (workflow.Source, error) {
+	return workflow.PinAgents(source, func(name string, number int) (*workflow.SavedAgent, error) {
+		revision, source, err := s.Get(ctx, workspace, name, number)
+		switch {
+		case fault.Is(err, "not_found"):
+			return nil, nil
+		case err != nil:
+			return nil, err
+		}
+		return &workflow.SavedAgent{Source: source, Version: revision.Number}, nil
+	})
+}

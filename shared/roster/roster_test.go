@@ -1,0 +1,44 @@
+package roster_test
+
+import (
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"agentforge/shared/auditlog"
+	"agentforge/shared/registry"
+	"agentforge/shared/roster"
+	"agentforge/shared/store"
+	"agentforge/shared/store/sqlite"
+	"agentforge/shared/workflow"
+)
+
+func TestEachChangeOfTheRosterIsLoggedOnce(t *testing.T) {
+	ctx := t.Context()
+	db, err := sqlite.Open(ctx, filepath.Join(t.TempDir(), "test.db"))
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, db.Close()) })
+	agents := roster.Service{Table: db, Blobs: db, Registry: &registry.Registry{Table: db}, Now: time.Now}
+	draft := roster.Draft{Workspace: "w", Name: "helper", Author: "editor", Source: workflow.Source{Text: []byte("name: helper")}}
+
+	_, _, err = agents.Push(ctx, draft)
+	require.NoError(t, err)
+	for range 2 {
+		_, err = agents.SetArchived(ctx, "w", "helper", "admin", true)
+		require.NoError(t, err)
+	}
+	_, _, err = agents.Push(ctx, draft)
+	require.ErrorContains(t, err, "is archived")
+	_, err = agents.SetArchived(ctx, "w", "helper", "admin", false)
+	require.NoError(t, err)
+
+	entries, _, err := store.List[auditlog.Entry](ctx, db, store.Query{Partition: store.Partition("w", "log")})
+	require.NoError(t, err)
+	var logged []string
+	for _, entry := range entries {
+		logged = append(logged, entry.Actor+" "+entry.Action+" "+entry.Subject)
+	}
+	require.ElementsMatch(t, []string{"editor agent.saved helper", "admin agent.archived helper", "admin agent.restored helper"}, logged)
+}
