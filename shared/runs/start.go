@@ -151,6 +151,9 @@ func (s *Service) versionFor(ctx context.Context, order Order) (*versions.Loaded
 
 func (s *Service) check(ctx context.Context, order Order, version *versions.Loaded) error {
 	const maxScopeBytes = 2048
+	if err := version.Incomplete(); err != nil {
+		return err
+	}
 	if input, ok := version.OfType(nodes.InputType)[0].Spec.(*nodes.Input); ok {
 		if err := s.CheckInput(ctx, order.Workspace, input.Schema, order.Input, "the input"); err != nil {
 			return err

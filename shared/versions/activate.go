@@ -26,8 +26,9 @@ func (s *Service) Audit(ctx context.Context, workspace, name string, number int)
 	if err != nil {
 		return nil, audit.Verdict{}, err
 	}
-	_, report := audit.Check(source, version.sees(config))
-	return version, report, nil
+	program, report := audit.Check(source, version.sees(config))
+	report.Findings, err = s.checkAgents(ctx, workspace, program, report.Findings)
+	return version, report, err
 }
 
 // sees returns the workspace with the defaults that the version was saved with.

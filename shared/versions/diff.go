@@ -103,4 +103,7 @@ func collectTexts(into map[string]string, folder, name string, source workflow.S
 	for key, callee := range source.Workflows {
 		collectTexts(into, folder+"workflows/"+key+"/", key, callee)
 	}
+	for key, agent := range source.Agents {
+		collectTexts(into, folder+"agents/"+key+"/", key, agent.Source)
+	}
 }

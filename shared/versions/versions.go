@@ -70,10 +70,16 @@ func (s *Service) Check(ctx context.Context, draft *Draft) (*workflow.Program, *
 	if err != nil {
 		return nil, nil, audit.Verdict{}, err
 	}
+	if draft.Source, err = s.Roster().Pin(ctx, draft.Workspace, draft.Source); err != nil {
+		return nil, nil, audit.Verdict{}, err
+	}
 	draft.Source, err = workflow.Pin(draft.Source, func(name string, number int) (*workflow.Source, error) {
 		return s.find(ctx, draft.Workspace, name, number)
 	})
 	program, report := audit.Check(draft.Source, config)
+	if err == nil {
+		report.Findings, err = s.checkAgents(ctx, draft.Workspace, program, report.Findings)
+	}
 	return program, config, report, err
 }
 
