@@ -14,6 +14,7 @@ import (
 	"agentforge/shared/audit"
 	"agentforge/shared/document"
 	"agentforge/shared/finding"
+	"agentforge/shared/nodes"
 	"agentforge/shared/script"
 	"agentforge/shared/workflow"
 )
@@ -37,11 +38,12 @@ func readAll(name string, from io.Reader) ([]byte, error) {
 	return data, err
 }
 
-// definition is a workflow file, as far as it can be checked here.
+// definition is the file of a workflow or an agent, as far as it can be checked here.
 type definition struct {
 	source     workflow.Source
 	configPath string
-	// program is nil if findings has errors.
+	isAgent    bool
+	// program is nil for an agent, and if findings has errors.
 	program  *workflow.Program
 	findings finding.List
 	cost     *audit.Cost
@@ -67,18 +69,33 @@ func (a *app) check(path string) (d definition, err error) {
 	if err != nil {
 		return d, err
 	}
-	program, report := audit.Check(d.source, config)
-	d.program, d.findings, d.cost = program, report.Findings, report.Cost
+	if d.isAgent = workflow.IsAgent(d.source.Name, d.source.Text); d.isAgent {
+		_, d.findings = audit.CheckAgent(d.source, config)
+	} else {
+		program, report := audit.Check(d.source, config)
+		d.program, d.findings, d.cost = program, report.Findings, report.Cost
+	}
 	if d.findings = append(d.findings, configFindings...); configFindings.HasErrors() {
 		d.program = nil
 	}
 	return d, nil
 }
 
-// mayBeSaved reports whether a definition calls a workflow that is not beside it, and that a runtime may have.
+// checkWorkflow is check for the commands that take no agent.
+func (a *app) checkWorkflow(path string) (definition, error) {
+	d, err := a.check(path)
+	if err == nil && d.isAgent {
+		err = &wire.Problem{Code: "not_a_workflow", Detail: path + " has no nodes, so it is an agent; bind it from a workflow's node with agent: " + filepath.Base(path)}
+	}
+	return d, err
+}
+
+// mayBeSaved reports whether a definition names a workflow or an agent that is not beside it, and that a runtime may have.
 func (a *app) mayBeSaved(d definition) bool {
 	_, err := os.Stat(a.dataDir)
-	return (a.server != "" || err == nil) && slices.ContainsFunc(d.findings, func(f finding.Finding) bool { return f.Rule == workflow.UnknownWorkflow })
+	return (a.server != "" || err == nil) && slices.ContainsFunc(d.findings, func(f finding.Finding) bool {
+		return f.Rule == workflow.UnknownWorkflow || f.Rule == nodes.AgentNotFound
+	})
 }
 
 // readJSON reads the value of a flag: JSON, @FILE, or - for standard input. It returns nil for "".

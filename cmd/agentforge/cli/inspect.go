@@ -18,7 +18,7 @@ import (
 func (a *app) validateCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "validate FILE...",
-		Short: "Check workflows without running them",
+		Short: "Check workflows and agents without running them",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, paths []string) error {
 			all := finding.List{}
@@ -74,7 +74,7 @@ func (a *app) findingsOf(ctx context.Context, path string) finding.List {
 
 // valid returns a file's program, after printing its warnings.
 func (a *app) valid(path string) (*workflow.Program, error) {
-	d, err := a.check(path)
+	d, err := a.checkWorkflow(path)
 	if err = cmp.Or(err, d.findings.Err()); err != nil {
 		return nil, err
 	}

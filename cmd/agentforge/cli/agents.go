@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"agentforge/cmd/agentforge/client"
+	"agentforge/functions/api/wire"
+	"agentforge/shared/finding"
+	"agentforge/shared/jsonvalue"
+	"agentforge/shared/roster"
+	"agentforge/shared/workflow"
+)
+
+// pushAgent refuses a bad file before any data folder is made. A server has its own workspace, so the rest is left to it.
+func (a *app) pushAgent(ctx context.Context, path string) error {
+	d, err := a.check(path)
+	if err != nil {
+		return err
+	}
+	report := finding.NewReport()
+	agent := workflow.ParseAgent(d.source, report)
+	if report.HasErrors() || (a.server == "" && d.findings.HasErrors()) {
+		return d.findings.Err()
+	}
+	return a.connected(ctx, func(ctx context.Context, api *client.Client) error {
+		version, err := api.PushAgent(ctx, agent.Name, d.source, wordIf(a.server == "", d.configPath))
+		if err != nil {
+			return err
+		}
+		a.noteFindings(version.Findings)
+		return a.result(version, "Saved the agent %s as version %d\n%s", version.Agent, version.Version, version.Digest)
+	})
+}
+
+func (a *app) agentsCommand() *cobra.Command {
+	return group("agents", "Look after the roster of agents; push saves one",
+		&cobra.Command{Use: "list", Short: "List the roster", Args: cobra.NoArgs, RunE: a.withAPI(a.listAgents)},
+		&cobra.Command{Use: "show NAME [N]", Short: "Print a version of an agent; without N, the latest", Args: cobra.RangeArgs(1, 2), RunE: a.withAPI(a.showAgent)},
+		a.shelveCommand("archive", "Keep the workflows that bind an agent from being activated", "%s is archived; active workflows and runs in flight go on"),
+		a.shelveCommand("restore", "Bring back an archived agent", "%s is restored"),
+	)
+}
+
+func (a *app) shelveCommand(verb, short, done string) *cobra.Command {
+	return &cobra.Command{
+		Use: verb + " NAME", Short: short, Args: cobra.ExactArgs(1),
+		RunE: a.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
+			agent, err := api.ShelveAgent(ctx, args[0], verb)
+			if err != nil {
+				return err
+			}
+			return a.result(agent, done, agent.Name)
+		}),
+	}
+}
+
+func (a *app) listAgents(ctx context.Context, api *client.Client, _ []string) error {
+	all := wire.List[roster.Agent]{Items: []roster.Agent{}}
+	for more := true; more; more = all.Next != "" {
+		page, err := api.Agents(ctx, all.Next)
+		if err != nil {
+			return err
+		}
+		all.Items, all.Next = append(all.Items, page.Items...), page.Next
+	}
+	if a.json || len(all.Items) == 0 {
+		return a.result(all, "The roster is empty; save an agent with agentforge push FILE.")
+	}
+	rows := [][]string{{"AGENT", "VERSION", "STATUS", "DESCRIPTION"}}
+	for _, agent := range all.Items {
+		status := cmp.Or(wordIf(agent.Archived, "archived"), "available")
+		rows = append(rows, []string{agent.Name, strconv.Itoa(agent.Latest), status, jsonvalue.Shorten(oneLine(agent.Description), 70)})
+	}
+	a.printTable(rows)
+	return nil
+}
+
+// showAgent leaves standard output to the definition, so that it can be saved and edited.
+func (a *app) showAgent(ctx context.Context, api *client.Client, args []string) (err error) {
+	number := 0
+	if len(args) == 2 {
+		if number, err = strconv.Atoi(args[1]); err != nil || number < 1 {
+			return usagef("%q is not a version number", args[1])
+		}
+	}
+	agent, err := api.Agent(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	version, err := api.AgentVersion(ctx, args[0], cmp.Or(number, agent.Latest))
+	if err != nil {
+		return err
+	}
+	a.note("%s version %d of %d%s, saved by %s at %s\n%s", agent.Name, version.Version, agent.Latest, wordIf(agent.Archived, " (archived)"),
+		oneLine(version.CreatedBy), version.CreatedAt.Local().Format(time.DateTime), version.Digest)
+	return a.result(version, "%s", strings.TrimRight(strings.ReplaceAll(version.Definition, "\r\n", "\n"), "\n"))
+}
