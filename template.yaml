@@ -382,6 +382,21 @@ Resources:
             Resource: !GetAtt Table.Arn
             Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#file#*"]}}
 
+  # Stores the files that an agent gives as outputs.
+  OutputFilePolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: dynamodb:PutItem
+            Resource: !GetAtt Table.Arn
+            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#file#*"]}}
+          - Effect: Allow
+            Action: s3:PutObject
+            Resource: !Sub ${Bucket.Arn}/*/files/*
+
   # Wakes a step, or asks for a new execution.
   WakePolicy:
     Type: AWS::IAM::ManagedPolicy
@@ -550,7 +565,7 @@ Resources:
         Version: "2012-10-17"
         Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
       PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
-      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref PinPolicy, !Ref UserFunctionPolicy]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref PinPolicy, !Ref UserFunctionPolicy, !Ref OutputFilePolicy]
 
   AgentloopFunction:
     Type: AWS::Serverless::Function
@@ -569,7 +584,7 @@ Resources:
         Version: "2012-10-17"
         Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
       PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
-      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref PinPolicy, !Ref UserFunctionPolicy]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref PinPolicy, !Ref UserFunctionPolicy, !Ref OutputFilePolicy]
 
   ToolFunction:
     Type: AWS::Serverless::Function

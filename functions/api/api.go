@@ -64,6 +64,8 @@ func New(services Services) http.Handler {
 	s := server{services, humago.New(mux, config)}
 	s.addWorkflows()
 	s.addAudit()
+	s.addAgents()
+	s.addDownloads()
 	s.addExecutions()
 	s.addControl()
 	s.addWorkspace()

@@ -27,6 +27,7 @@ var statusOf = map[string]int{
 	"withdrawn":          http.StatusConflict,
 	"run_ended":          http.StatusConflict,
 	"no_earlier_version": http.StatusConflict,
+	"agent_archived":     http.StatusConflict,
 	"not_failed":         http.StatusConflict,
 	"budget_exceeded":    http.StatusPaymentRequired,
 	"file_too_large":     http.StatusRequestEntityTooLarge,

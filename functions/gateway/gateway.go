@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/aws/aws-lambda-go/events"
 )
@@ -34,6 +35,9 @@ func (p Proxy) Handle(ctx context.Context, event events.APIGatewayProxyRequest) 
 	recorder := httptest.NewRecorder()
 	p.Handler.ServeHTTP(recorder, request)
 	response = events.APIGatewayProxyResponse{StatusCode: recorder.Code, MultiValueHeaders: recorder.Header(), Body: recorder.Body.String()}
+	if !utf8.ValidString(response.Body) {
+		response.Body, response.IsBase64Encoded = base64.StdEncoding.EncodeToString(recorder.Body.Bytes()), true
+	}
 	if encoded, err := json.Marshal(response.Body); err != nil || len(encoded) <= maxResponse || p.Share == nil {
 		return response, err
 	}

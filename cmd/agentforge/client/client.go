@@ -97,6 +97,10 @@ func call[T any](ctx context.Context, c *Client, r request) (*T, error) {
 		return nil, err
 	}
 	result, problem := new(T), &wire.Problem{}
+	if raw, isRaw := any(result).(*[]byte); isRaw && response.StatusCode == http.StatusOK {
+		*raw = data
+		return result, nil
+	}
 	switch {
 	case response.StatusCode < http.StatusMultipleChoices && jsonvalue.DecodeInto(data, result) == nil:
 		return result, nil
