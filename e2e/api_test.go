@@ -185,7 +185,7 @@ func TestEveryRouteNeedsAKeyAndStaysInItsWorkspace(t *testing.T) {
 			for _, header := range []string{"", "Bearer ", "Bearer af_default_GUESS", s.key} {
 				s.send(method, url, body, "Authorization", header).problem(t, 401, "unauthorized")
 			}
-			if creates := method == "PUT" || method+path == "POST/workflows/{name}/versions"; strings.Contains(path, "{") && !creates {
+			if creates := method == "PUT" || method == "POST" && strings.HasSuffix(path, "/versions"); strings.Contains(path, "{") && !creates {
 				s.send(method, url, body, "Authorization", "Bearer "+s.strangerKey).problem(t, 404, "not_found")
 			}
 		}

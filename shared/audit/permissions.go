@@ -45,6 +45,11 @@ func (a *auditor) grantsOf(node *workflow.Node) (grants []grant) {
 	for i := range node.Grants() {
 		grants = append(grants, a.expand(&node.Grants()[i], node.Grants())...)
 	}
+	if acting := nodes.ActingOf(node.Spec); acting != nil {
+		for _, off := range acting.Disabled() {
+			grants = slices.DeleteFunc(grants, func(g grant) bool { return g.tool == off.String() && off.Name != nodes.AllTools })
+		}
+	}
 	for _, permission := range node.Permissions {
 		// One that covers a tool of the node is used through that, and its calls are judged as the tool's.
 		covers := slices.ContainsFunc(grants, func(g grant) bool { return g.tool != "" && permission.Overlaps(g.permission) })
