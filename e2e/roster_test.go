@@ -141,6 +141,37 @@ edges: [in -> first -> ask -> out]`))
 	require.Empty(t, s.models.calls("first"))
 }
 
+func TestTheAuditAndTheDiffSeeThroughABinding(t *testing.T) {
+	t.Parallel()
+	s := newBareStack(t)
+	s.configure(`
+commands:
+  list: {command: [ls], permission: "disk:read"}
+  wipe: {command: [wipe-disk], permission: "disk:delete"}
+policy: {denied_permissions: ["disk:delete", "mail:send"]}`)
+	saving := func(settings string) int {
+		s.pushAgent(helper + settings)
+		return s.push(named(boundFlow("agent: helper")))
+	}
+	s.activation(saving("tools: [command.*, {tool: command.wipe, enabled: false}]")).into(t, http.StatusOK, &object{})
+	require.Contains(t, s.activation(saving("tools: [command.*]")).problem(t, 422, "invalid_definition"), "denies disk:delete")
+	require.Contains(t, s.activation(saving(`permissions: ["mail:send"]`)).problem(t, 422, "invalid_definition"), "denies mail:send")
+
+	var diff struct {
+		Changes []struct{ Kind, Name string }
+		Text    string
+	}
+	s.get("/workflows/test/diff?from=1&to=2").into(t, http.StatusOK, &diff)
+	require.Equal(t, "[{changed ask}]", fmt.Sprint(diff.Changes))
+	require.Contains(t, diff.Text, "+tools: [command.*]")
+
+	var rules []string
+	for _, f := range s.pushAgent(helper + "env: {CRM_TOKEN: q8Zr41kTw9}").Findings {
+		rules = append(rules, f.Rule)
+	}
+	require.Contains(t, rules, "secret_in_config")
+}
+
 func TestAnAgentBringsItsSkillsAndFilesAndANodeItsReferences(t *testing.T) {
 	t.Parallel()
 	s := newStack(t)

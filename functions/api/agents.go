@@ -10,7 +10,6 @@ import (
 	"agentforge/shared/auth"
 	"agentforge/shared/document"
 	"agentforge/shared/roster"
-	"agentforge/shared/workflow"
 )
 
 // AgentPath names an agent of the roster.
@@ -54,11 +53,6 @@ func (s server) addAgents() {
 
 func describeRevision(revision *roster.Revision) wire.AgentVersion {
 	return wire.AgentVersion{Agent: revision.Agent, Version: revision.Number, Digest: revision.Digest, CreatedBy: revision.CreatedBy, CreatedAt: revision.CreatedAt}
-}
-
-func (s server) validateAgent(ctx context.Context, caller auth.Principal, source workflow.Source, configPath string) (*reply[wire.Findings], error) {
-	_, findings, err := s.Versions.Roster().Check(ctx, roster.Draft{Workspace: caller.Workspace, ConfigPath: configPath, Source: source})
-	return ok(wire.Findings{Findings: findings}, err)
 }
 
 type pushAgentRequest struct {

@@ -32,15 +32,6 @@ type Binding struct {
 	Unbound *Problem
 }
 
-// Actor is a Spec that can bind an agent.
-type Actor interface {
-	Spec
-	Acts() *Acting
-}
-
-// Acts implements Actor.
-func (a *Acting) Acts() *Acting { return a }
-
 // Mentioner is the document.Files of a node that binds an agent, whose templates may mention that agent's skills and files.
 type Mentioner interface {
 	Mention(report finding.Report, at finding.Position, inside string) (text string, is bool)
@@ -56,9 +47,10 @@ func mentionsOf(d document.Decoder, at finding.Position) expr.Mentions {
 
 // Lacks says what a node has yet to be given before it can run, or is nil. A draft may lack it.
 func Lacks(spec Spec, name string, at finding.Position) *Problem {
+	if acting := ActingOf(spec); acting != nil {
+		return acting.lacks(name, at)
+	}
 	switch spec := spec.(type) {
-	case Actor:
-		return spec.Acts().lacks(name, at)
 	case *Router:
 		if spec.Calls() == CallsModel {
 			return spec.lacks(name, "model", at)

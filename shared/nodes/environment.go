@@ -3,7 +3,6 @@ package nodes
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -21,8 +20,6 @@ type Variable struct {
 // Environment is an agent's variables.
 type Environment []Variable
 
-var credentialVariable = regexp.MustCompile(`(?i)(^|_)(password|passwd|secret|token|(api|access|private|secret)_?key)$`)
-
 // UnmarshalNode reads a mapping. No message quotes a value.
 func (e *Environment) UnmarshalNode(d document.Decoder, key string, node *document.Node) {
 	if !d.Expect(key, node, document.Map) {
@@ -30,7 +27,7 @@ func (e *Environment) UnmarshalNode(d document.Decoder, key string, node *docume
 	}
 	for _, field := range node.Fields {
 		name := field.Key
-		secrets, rest := workspace.SecretsIn(field.Value.Text)
+		_, rest := workspace.SecretsIn(field.Value.Text)
 		switch {
 		case !workspace.VariablePattern.MatchString(name):
 			d.Error(field.At, "invalid_value", fmt.Sprintf("a variable cannot be called %q", name), "use letters, digits and _")
@@ -42,9 +39,6 @@ func (e *Environment) UnmarshalNode(d document.Decoder, key string, node *docume
 		case strings.Contains(rest, "{{"):
 			d.Error(field.At, "invalid_value", fmt.Sprintf("the variable %s holds an expression", name),
 				"only {{secret.NAME}} is filled in here; pass a run's values as fixed arguments")
-		case credentialVariable.MatchString(name) && secrets == nil && rest != "":
-			d.Error(field.At, "secret_in_definition", fmt.Sprintf("the variable %s holds its credential in clear", name),
-				fmt.Sprintf(`write "{{secret.%s}}", and store it with agentforge secrets set %[1]s`, name))
 		default:
 			*e = append(*e, Variable{field.At, name, field.Value.Text})
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"agentforge/shared/audit"
 	"agentforge/shared/auditlog"
 	"agentforge/shared/fault"
 	"agentforge/shared/finding"
@@ -14,7 +15,6 @@ import (
 	"agentforge/shared/nodes"
 	"agentforge/shared/series"
 	"agentforge/shared/store"
-	"agentforge/shared/validate"
 	"agentforge/shared/workflow"
 	"agentforge/shared/workspace"
 )
@@ -62,7 +62,7 @@ func (s *Service) Check(ctx context.Context, draft Draft) (*workflow.Agent, find
 	if err != nil {
 		return nil, nil, err
 	}
-	agent, findings := validate.CheckAgent(draft.Source, config)
+	agent, findings := audit.CheckAgent(draft.Source, config)
 	return agent, findings, nil
 }
 

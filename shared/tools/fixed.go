@@ -11,8 +11,8 @@ import (
 
 // bindsAgent reports whether the step's grants are an agent's. Those outlive changes to their tools.
 func (b Box) bindsAgent() bool {
-	actor, acts := b.Step.Node.Spec.(nodes.Actor)
-	return acts && actor.Acts().Bound != nil
+	acting := nodes.ActingOf(b.Step.Node.Spec)
+	return acting != nil && acting.Bound != nil
 }
 
 // dropStale returns an agent's grants without the fixed arguments that the tool no longer takes. The model cannot send those either.

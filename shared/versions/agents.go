@@ -25,14 +25,14 @@ func (s *Service) checkAgents(ctx context.Context, workspace string, program *wo
 	}
 	report, archived := finding.NewReport(), map[string]bool{}
 	program.Each(func(node *workflow.Node) {
-		if actor, acts := node.Spec.(nodes.Actor); acts && err == nil {
-			err = s.checkArchived(ctx, workspace, node, actor.Acts().Bound, archived, report.For(node.ID))
+		if acting := nodes.ActingOf(node.Spec); acting != nil && err == nil {
+			err = s.checkArchived(ctx, workspace, node, acting.Bound, archived, report.For(node.ID))
 			if err == nil {
-				err = s.checkDefaultFiles(ctx, workspace, actor.Acts().Outputs, report.For(node.ID))
+				err = s.checkDefaultFiles(ctx, workspace, acting.Outputs, report.For(node.ID))
 			}
 		}
 	})
-	return append(findings, report.List()...), err
+	return append(findings, report.List()...).Sorted(), err
 }
 
 func (s *Service) checkArchived(ctx context.Context, workspace string, node *workflow.Node, agent *nodes.AgentFile, archived map[string]bool, report finding.Report) error {

@@ -135,8 +135,8 @@ func (p parser) parseNode(field document.Field) *Node {
 	settings := *field.Value
 	settings.At, node.Spec = node.At, node.Type.New()
 	owner := node.Type.Name + " node " + node.ID
-	if actor, acts := node.Spec.(nodes.Actor); acts {
-		p.parseActor(d, owner, &settings, node, actor.Acts())
+	if acting := nodes.ActingOf(node.Spec); acting != nil {
+		p.parseActor(d, owner, &settings, node, acting)
 	} else {
 		d.Fields(owner, &settings, node.Spec, &node.Common)
 	}

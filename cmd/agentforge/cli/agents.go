@@ -82,18 +82,16 @@ func (a *app) listAgents(ctx context.Context, api *client.Client, _ []string) er
 }
 
 // showAgent leaves standard output to the definition, so that it can be saved and edited.
-func (a *app) showAgent(ctx context.Context, api *client.Client, args []string) (err error) {
-	number := 0
-	if len(args) == 2 {
-		if number, err = strconv.Atoi(args[1]); err != nil || number < 1 {
-			return usagef("%q is not a version number", args[1])
-		}
+func (a *app) showAgent(ctx context.Context, api *client.Client, args []string) error {
+	numbers, err := versionNumbers(args[1:], 1)
+	if err != nil {
+		return err
 	}
 	agent, err := api.Agent(ctx, args[0])
 	if err != nil {
 		return err
 	}
-	version, err := api.AgentVersion(ctx, args[0], cmp.Or(number, agent.Latest))
+	version, err := api.AgentVersion(ctx, args[0], cmp.Or(numbers[0], agent.Latest))
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,5 @@ env:
   ZONE: b
   LIST: [a, b]
   TEMPLATE: "{{input.text}}"
-  CRM_TOKEN: written-out
   ERP_TOKEN: "{{secret.ERP_TOKEN}}"
   no-name: x
