@@ -29,6 +29,7 @@ func TestTheRosterWorksAsItsPageSays(t *testing.T) {
 
 	require.Contains(t, p.exec(0, "push", "agents/support.yaml").stdout.String(), "Saved the agent support as version 1\nsha256:")
 	require.Equal(t, "reply.yaml is valid\n", p.exec(0, "validate", "reply.yaml").stdout.String())
+	require.Empty(t, p.exec(0, "graph", "reply.yaml").stderr.String())
 	p.models.says("You", turn{text: `{"reply": "Refunded", "summary": {"name": "summary.md", "content": "# Refund"}}`})
 	var output struct{ Summary string }
 	require.NoError(t, json.Unmarshal(p.run(0, "run", "reply.yaml", "--input", `{"text": "My money back", "plan": "pro"}`).Output, &output))

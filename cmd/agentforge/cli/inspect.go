@@ -11,6 +11,7 @@ import (
 	"agentforge/cmd/agentforge/client"
 	"agentforge/functions/api/wire"
 	"agentforge/shared/finding"
+	"agentforge/shared/nodes"
 	"agentforge/shared/workflow"
 	"agentforge/statemachines/compiler"
 )
@@ -78,7 +79,9 @@ func (a *app) valid(path string) (*workflow.Program, error) {
 	if err = cmp.Or(err, d.findings.Err()); err != nil {
 		return nil, err
 	}
-	a.noteFindings(d.findings)
+	// The roster may have the agent, and neither a graph nor a machine depends on it.
+	inRoster := a.mayBeSaved(d)
+	a.noteFindings(slices.DeleteFunc(d.findings, func(f finding.Finding) bool { return inRoster && f.Rule == nodes.AgentNotFound }))
 	return d.program, nil
 }
 
