@@ -53,7 +53,7 @@ func (p parser) nest(node *Node) {
 	}
 	for i := range grants {
 		if grants[i].IsWorkflow() {
-			p.addCallee(node, &grants[i])
+			p.besideAgent(node).addCallee(node, &grants[i])
 		}
 	}
 }
