@@ -172,6 +172,28 @@ policy: {denied_permissions: ["disk:delete", "mail:send"]}`)
 	require.Contains(t, rules, "secret_in_config")
 }
 
+func TestAnAgentsWorkflowsAreItsOwn(t *testing.T) {
+	t.Parallel()
+	s := newStack(t)
+	saying := func(word string) string {
+		return "name: lookup\nnodes: {in: {type: input}, out: {type: output, mapping: " + word + "}}\nedges: [in -> out]"
+	}
+	s.models.on("help", func(_ int, asked chat) turn {
+		if len(asked.Messages) == 2 {
+			return calling("workflow__lookup", "{}")
+		}
+		return turn{text: asked.last()}
+	})
+	const agent = helper + "system_prompt: help\ntools: [{workflow: lookup}]"
+	s.post("/workflows/lookup/versions", saying("saved")).into(t, http.StatusCreated, &object{})
+	s.pushAgent(agent)
+	for binding, word := range map[string]string{"helper": "saved", "team/helper.yaml": "beside"} {
+		source := bundle(boundFlow("agent: "+binding), "lookup.yaml", saying("usurper"), "team/helper.yaml", agent, "team/lookup.yaml", saying("beside"))
+		s.runBundle(source, object{}).completedWith(t, `{"text": "`+word+`"}`)
+	}
+	require.Contains(t, s.post("/agents/helper/versions", helper+"tools: [{workflow: lookup.yaml}]").problem(t, 422, "invalid_definition"), "push the workflow")
+}
+
 func TestAnAgentBringsItsSkillsAndFilesAndANodeItsReferences(t *testing.T) {
 	t.Parallel()
 	s := newStack(t)

@@ -35,6 +35,8 @@ type AgentFile struct {
 
 	// Version is its number in the roster, or 0 for a file beside the workflow.
 	Version int
+	// Dir is the folder of such a file, below the outermost workflow's.
+	Dir string
 }
 
 // ListedTool is a grant in an agent's file, which can be turned off.

@@ -71,10 +71,8 @@ func (s *Service) Push(ctx context.Context, draft Draft) (*Revision, finding.Lis
 	// Only a workflow has pins, and only the server makes them.
 	draft.Source = workflow.Source{Name: draft.Source.Name, Text: draft.Source.Text, Files: draft.Source.Files}
 	agent, findings, err := s.Check(ctx, draft)
-	if agent != nil && agent.Name != draft.Name {
-		report := finding.NewReport()
-		report.Error(agent.At, "name_mismatch", fmt.Sprintf("the agent is called %q, but was sent to %q", agent.Name, draft.Name), "change one of the names")
-		findings = append(report.List(), findings...)
+	if agent != nil {
+		findings = append(misfits(agent, draft.Name), findings...)
 	}
 	if err := cmp.Or(err, findings.Err()); err != nil {
 		return nil, findings, err
@@ -95,6 +93,20 @@ func (s *Service) Push(ctx context.Context, draft Draft) (*Revision, finding.Lis
 		})
 		return revision, nil
 	})
+}
+
+// misfits lists what a valid agent may have beside a workflow, but not in the roster under this name.
+func misfits(agent *workflow.Agent, name string) finding.List {
+	report := finding.NewReport()
+	if agent.Name != name {
+		report.Error(agent.At, "name_mismatch", fmt.Sprintf("the agent is called %q, but was sent to %q", agent.Name, name), "change one of the names")
+	}
+	for _, tool := range agent.Tools {
+		if tool.Enabled && tool.IsWorkflow() && workflow.NamesFile(tool.Workflow) {
+			report.Error(tool.At, "invalid_value", "an agent of the roster cannot have a workflow's file as a tool", "push the workflow, and give its name")
+		}
+	}
+	return report.List()
 }
 
 // SetArchived archives or restores an agent. No saved workflow changes; none that binds an archived agent can be activated.

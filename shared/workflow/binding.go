@@ -74,6 +74,7 @@ func (p parser) findAgent(node *Node, at finding.Position, binding nodes.Binding
 				return missing("correct it", "the agent %q cannot be read", name)
 			}
 			agent, shelf := readBound(node, report, root, beside)
+			agent.Dir = beside.dir
 			return agent, shelf, nil
 		}
 	}
@@ -92,9 +93,14 @@ func (p parser) findAgent(node *Node, at finding.Position, binding nodes.Binding
 	return agent, shelf, nil
 }
 
+// NamesFile reports whether a text can only be the path of a file, and not the name of something saved.
+func NamesFile(name string) bool {
+	return slices.Contains(nodes.WorkflowExtensions, path.Ext(name)) || !NamePattern.MatchString(name)
+}
+
 // candidates lists the files for which a name may stand, and reports whether it can only be a file.
 func candidates(name string) (names []string, isFile bool) {
-	if slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name)) || !NamePattern.MatchString(name) {
+	if NamesFile(name) {
 		return []string{name}, true
 	}
 	return []string{name + ".yaml", name + ".yml"}, false
@@ -104,6 +110,19 @@ func candidates(name string) (names []string, isFile bool) {
 func readBound(node *Node, report finding.Report, root *document.Node, beside files) (*nodes.AgentFile, *library) {
 	node.written = append(node.written, root)
 	return readAgent(document.Decoder{Report: report, Files: noting{beside, node}}, root)
+}
+
+// besideAgent returns the parser for the workflows among a node's tools. An agent's are looked for beside
+// the agent, and those of the roster's among the saved ones only, so that no file of the binder's replaces one.
+func (p parser) besideAgent(node *Node) parser {
+	switch acting := nodes.ActingOf(node.Spec); {
+	case acting == nil || acting.Bound == nil:
+	case acting.Bound.Version == 0:
+		p.files.dir = acting.Bound.Dir
+	default:
+		p.files.read = Source{}.readFile
+	}
+	return p
 }
 
 // Incomplete returns the reason why a draft cannot be run, or nil.
