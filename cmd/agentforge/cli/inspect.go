@@ -11,6 +11,7 @@ import (
 	"agentforge/cmd/agentforge/client"
 	"agentforge/functions/api/wire"
 	"agentforge/shared/finding"
+	"agentforge/shared/nodes"
 	"agentforge/shared/workflow"
 	"agentforge/statemachines/compiler"
 )
@@ -18,7 +19,7 @@ import (
 func (a *app) validateCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "validate FILE...",
-		Short: "Check workflows without running them",
+		Short: "Check workflows and agents without running them",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, paths []string) error {
 			all := finding.List{}
@@ -74,11 +75,13 @@ func (a *app) findingsOf(ctx context.Context, path string) finding.List {
 
 // valid returns a file's program, after printing its warnings.
 func (a *app) valid(path string) (*workflow.Program, error) {
-	d, err := a.check(path)
+	d, err := a.checkWorkflow(path)
 	if err = cmp.Or(err, d.findings.Err()); err != nil {
 		return nil, err
 	}
-	a.noteFindings(d.findings)
+	// The roster may have the agent, and neither a graph nor a machine depends on it.
+	inRoster := a.mayBeSaved(d)
+	a.noteFindings(slices.DeleteFunc(d.findings, func(f finding.Finding) bool { return inRoster && f.Rule == nodes.AgentNotFound }))
 	return d.program, nil
 }
 
