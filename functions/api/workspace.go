@@ -10,6 +10,7 @@ import (
 	"agentforge/functions/api/wire"
 	"agentforge/shared/auditlog"
 	"agentforge/shared/auth"
+	"agentforge/shared/workspace"
 )
 
 func (s server) addWorkspace() {
@@ -33,7 +34,12 @@ type applyRequest struct {
 
 func (s server) apply(ctx context.Context, caller auth.Principal, in *applyRequest) (*reply[wire.Applied], error) {
 	changes, findings, err := s.Applied.Apply(ctx, caller, in.RawBody, in.DryRun)
-	return ok(wire.Applied{Changes: changes, Findings: findings}, err)
+	if err != nil {
+		return nil, err
+	}
+	config, _ := workspace.Parse(workspace.FileName, in.RawBody) // Apply has checked it
+	outdated, err := s.Versions.Outdated(ctx, caller.Workspace, config)
+	return ok(wire.Applied{Changes: changes, Findings: append(findings, outdated...)}, err)
 }
 
 type secretRequest struct {
