@@ -10,7 +10,6 @@ import (
 	"agentforge/shared/auditlog"
 	"agentforge/shared/registry"
 	"agentforge/shared/roster"
-	"agentforge/shared/store"
 	"agentforge/shared/store/sqlite"
 	"agentforge/shared/workflow"
 )
@@ -34,7 +33,7 @@ func TestEachChangeOfTheRosterIsLoggedOnce(t *testing.T) {
 	_, err = agents.SetArchived(ctx, "w", "helper", "admin", false)
 	require.NoError(t, err)
 
-	entries, _, err := store.List[auditlog.Entry](ctx, db, store.Query{Partition: store.Partition("w", "log")})
+	entries, _, err := auditlog.List(ctx, db, "w", auditlog.Filter{Limit: 10})
 	require.NoError(t, err)
 	var logged []string
 	for _, entry := range entries {
