@@ -187,7 +187,7 @@ func TestTheLogSaysWhoChangedWhatAndARunWritesNothingToIt(t *testing.T) {
 	admin.configure("policy: {waivers: [{rule: untrusted_write, workflow: a, reason: Old}]}")
 	admin.configure("budgets: {workspace: {monthly_usd: 77}}\npolicy: {waivers: [{rule: untrusted_write, workflow: b, node: pay, reason: Small sums}]}")
 	admin.send(http.MethodPut, "/workspace?dry_run=true", "{}").succeeds(t)
-	applied := s.logged("action=workspace.applied")
+	applied := s.logged("action=workspace.applied&actor=admin@example.com")
 	require.Len(t, applied, 2)
 	require.Equal(t, logEntry{Actor: "admin@example.com", Action: "workspace.applied", Subject: s.me().Workspace, Details: object{
 		"changes":         []any{"added budgets.workspace", "changed policy.waivers"},

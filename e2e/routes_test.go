@@ -24,6 +24,7 @@ var allRoles = []string{"owner", "admin", "editor", "runner", "approver", "viewe
 func resources(s *stack) map[string]string {
 	r := s.run(reviewLoop, object{})
 	s.post("/workflows/test/versions/1/activate", nil).succeeds(s.t)
+	s.pushAgent(helper)
 	s.setSecret("KEPT", "kept-value-0123")
 	s.member("member@example.com", "viewer")
 	var file, invitation struct{ ID string }
@@ -34,7 +35,7 @@ func resources(s *stack) map[string]string {
 		s.post("/workspaces", object{"name": "kept"}).into(s.t, http.StatusCreated, &object{})
 	}
 	return map[string]string{
-		"workflows": "test", "versions": "1", "executions": r.ID, "nodes": "review", "visits": "1", "files": file.ID, "secrets": "KEPT",
+		"workflows": "test", "agents": "helper", "versions": "1", "executions": r.ID, "nodes": "review", "visits": "1", "files": file.ID, "secrets": "KEPT",
 		"members": "member@example.com", "invitations": invitation.ID, "keys": key, "workspaces": "kept",
 	}
 }
@@ -204,7 +205,7 @@ func TestEveryRouteIsCalledWithNoKeyWithEachRoleAndFromAnotherWorkspace(t *testi
 		if r.public {
 			continue
 		}
-		for _, key := range []string{"", revoked} {
+		for _, key := range []string{"", "af_default_UNKNOWN", revoked} {
 			assert.Equal(t, http.StatusUnauthorized, r.callAs(s.as(key)).status, "%s with the key %q", r.name, key)
 		}
 		for _, role := range allRoles {
