@@ -97,24 +97,24 @@ func (s *Service) Admit(ctx context.Context, workspace string, who Identity, sou
 	if err := checkEmail(email); err != nil {
 		return begun, auth.Forbidden("the provider gave no email address for you; an admin can add the scope email under oidc.scopes")
 	}
-	var refusal error
+	var refusal string
 	err := b.Update(ctx, func(tx *store.Tx) error {
 		member, err := b.account(ctx, email)
-		switch refusal = nil; {
+		switch refusal = ""; {
 		case err != nil:
 			return err
 		// Else whoever may name the provider could become any member, an owner too.
 		case member != nil && member.SignsInBy != ByOIDC:
-			refusal = auth.Forbidden("%s has an account with a password; sign in with that, or have an admin remove the account first", email)
+			refusal = email + " has an account with a password; sign in with that, or have an admin remove the account first"
 		case member != nil && member.Issuer == who.Issuer && member.Subject != who.Subject:
-			refusal = auth.Forbidden("%s belongs to another user of the provider; an admin can remove that member", email)
+			refusal = email + " belongs to another user of the provider; an admin can remove that member"
 		case who.Role == "":
-			if refusal = auth.Forbidden("%s is in no group that has a role in this workspace; ask an admin", email); member != nil {
+			if refusal = email + " is in no group that has a role in this workspace; ask an admin"; member != nil {
 				b.remove(tx, provider, member.Member)
 			}
 		}
-		if refusal != nil {
-			b.log(tx, anonymous, "session.refused", email, auditlog.Details{"by": ByOIDC, "address": source, "reason": refusal.Error()})
+		if refusal != "" {
+			b.log(tx, anonymous, "session.refused", email, auditlog.Details{"by": ByOIDC, "address": source, "reason": refusal})
 			return nil
 		}
 		now := Member{Email: email, Role: who.Role, Groups: tidyGroups(who.Groups), SignsInBy: ByOIDC, JoinedAt: b.now}
@@ -130,5 +130,8 @@ func (s *Service) Admit(ctx context.Context, workspace string, who Identity, sou
 		begun = b.begin(tx, member, source)
 		return nil
 	})
-	return begun, cmp.Or(err, refusal)
+	if err == nil && refusal != "" {
+		err = auth.Forbidden("%s", refusal)
+	}
+	return begun, err
 }
