@@ -64,5 +64,5 @@ func TestTheAuditBlocksActivationUntilAnAdminWaivesTheFinding(t *testing.T) {
 	require.Equal(t, "error", refused.Findings[0].Severity)
 	started := &run{}
 	s.post("/workflows/test/executions", object{"input": object{"amount": 5}}).into(t, http.StatusCreated, started)
-	s.settle(started).completedWith(t, `{"done": true}`)
+	s.settle(started).completedWith(t, `{"amount": 5}`)
 }
