@@ -15,8 +15,6 @@ import (
 	"agentforge/shared/tools/connect"
 )
 
-const defaultMaxIterations = 25
-
 // New returns the function.
 func New(env *step.Env, servers *connect.Connector) *step.Function {
 	return step.NewFunction(env, func(ctx context.Context, s *step.Step, spec *nodes.Agent) (step.Result, error) {
@@ -25,7 +23,7 @@ func New(env *step.Env, servers *connect.Connector) *step.Function {
 		if err != nil {
 			return step.Result{}, err
 		}
-		c.ToolTurns = cmp.Or(spec.MaxIterations, defaultMaxIterations)
+		c.ToolTurns = spec.ToolTurns()
 		if spec.Outputs.Fields != nil {
 			return declared(ctx, c, spec.Outputs)
 		}

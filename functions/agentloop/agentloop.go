@@ -2,7 +2,6 @@
 package agentloop
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -17,10 +16,7 @@ import (
 	"agentforge/shared/tools/connect"
 )
 
-const (
-	defaultMaxIterations = 40
-	defaultTemperature   = 0.3
-)
+const defaultTemperature = 0.3
 
 // Why a loop stopped.
 const (
@@ -41,7 +37,7 @@ func New(env *step.Env, servers *connect.Connector) *step.Function {
 		if err == nil {
 			c.Messages, c.Temperature = append(history, c.Messages...), new(defaultTemperature)
 			c.Want(ctx, spec.Outputs)
-			stopped, err = work(ctx, c, cmp.Or(spec.MaxIterations, defaultMaxIterations))
+			stopped, err = work(ctx, c, spec.Turns())
 		}
 		if _, spent := errors.AsType[*budget.Reached](err); err != nil && !spent {
 			return step.Result{}, err

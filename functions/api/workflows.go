@@ -58,7 +58,7 @@ func (s server) addWorkflows() {
 	route(s, auth.View, huma.Operation{
 		OperationID: "list-workflows", Method: http.MethodGet, Path: "/workflows", Summary: "List workflows",
 	}, func(ctx context.Context, caller auth.Principal, in *Paging) (*reply[wire.List[*versions.Head]], error) {
-		return page(s.Versions.Heads(ctx, caller.Workspace, in.After, in.Limit))
+		return page(s.Versions.In(caller.Workspace).Heads(ctx, in.After, in.Limit))
 	})
 	route(s, auth.View, huma.Operation{
 		OperationID: "get-workflow", Method: http.MethodGet, Path: "/workflows/{name}", Summary: "Get a workflow",
@@ -170,7 +170,7 @@ func (s server) listVersions(ctx context.Context, caller auth.Principal, in *lis
 	if err != nil {
 		return nil, err
 	}
-	stored, next, err := s.Versions.List(ctx, caller.Workspace, in.Name, in.After, in.Limit)
+	stored, next, err := s.Versions.In(caller.Workspace).Versions(ctx, in.Name, in.After, in.Limit)
 	items := make([]wire.Version, len(stored))
 	for i, version := range stored {
 		items[i] = describeVersion(version, head.Active, nil)

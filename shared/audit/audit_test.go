@@ -63,6 +63,7 @@ func flow(name string, edges string, lines ...string) []byte {
 var files = map[string][]byte{
 	"pays.yaml":     flow("pays", "own -> pay -> out"),
 	"books.yaml":    flow("books", "in -> booker -> out"),
+	"vets.yaml":     flow("vets", "in -> lookup -> ok -> out"),
 	"gated.yaml":    flow("gated", "in -> ok -> pay -> out"),
 	"asks.yaml":     flow("asks", "in -> ok -> out"),
 	"shrugs.yaml":   flow("shrugs", "in -> ok -> out; ok.rejected -> out"),
@@ -301,6 +302,9 @@ func TestMapsAndSubflows(t *testing.T) {
 		blocks("a map's results", "m -> booker", "own -> m -> booker -> out", "m: {type: map, items: [1], node: {type: tool, tool: crm.lookup}}"),
 		blocks("a map of subflows", "pay", "in -> m -> out", "m: {type: map, items: '{{input.all}}', node: {type: subflow, workflow: pays}}"),
 		blocks("a map of approvals, which goes on when one rejects", "pay", "in -> m -> pay -> out", "m: {type: map, items: ['{{input}}'], node: {type: approval}}"),
+		blocks("the errors of a map's items", "m -> booker", "in -> ok -> m -> booker -> out",
+			"m: {type: map, items: [1], on_item_error: continue, node: {type: subflow, workflow: vets}}"),
+		passes("items that were each approved", "in -> ok -> m -> booker -> out", "m: {type: map, items: [1], node: {type: subflow, workflow: vets}}"),
 		passes("an approval in the subflow", "in -> s -> out", sub("gated")),
 		passes("an approval before the subflow", "in -> ok -> s -> out", sub("pays")),
 		passes("what a subflow has had approved", "in -> s -> w -> out", sub("asks"), fromSub),

@@ -1,6 +1,7 @@
 package nodes
 
 import (
+	"cmp"
 	"slices"
 
 	"agentforge/shared/document"
@@ -99,6 +100,9 @@ func (a *Agent) LowerOutputs(report finding.Report) {
 	a.OutputSchema = a.Outputs.Given
 }
 
+// ToolTurns bounds the turns in which an agent calls tools.
+func (a *Agent) ToolTurns() int { return cmp.Or(a.MaxIterations, 25) }
+
 // Uses implements Spec.
 func (a *Agent) Uses() []Use { return slices.Concat(a.uses(), a.Prompt.uses()) }
 
@@ -134,6 +138,9 @@ type AgentLoop struct {
 	// Messages gives the conversation before the goal.
 	Messages *Mapping `json:"messages"`
 }
+
+// Turns bounds a loop's turns.
+func (a *AgentLoop) Turns() int { return cmp.Or(a.MaxIterations, 40) }
 
 // Uses implements Spec.
 func (a *AgentLoop) Uses() []Use { return slices.Concat(a.uses(), a.Goal.uses(), a.Messages.uses()) }

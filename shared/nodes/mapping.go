@@ -7,6 +7,7 @@ import (
 	"agentforge/shared/document"
 	"agentforge/shared/escape"
 	"agentforge/shared/expr"
+	"agentforge/shared/finding"
 	"agentforge/shared/schema"
 )
 
@@ -139,4 +140,14 @@ func (m *Mapping) checkAgainst(wanted Schema, what string, c Check) {
 	for _, conflict := range m.shape().Conflicts(wanted.Shape()) {
 		c.Error(m.source.At, "schema_mismatch", fmt.Sprintf("the mapping does not fit %s: %s", what, conflict), "change one of the two")
 	}
+}
+
+// Raw lists the places at which the mapping opts out of escaping.
+func (m *Mapping) Raw() (places []finding.Position) {
+	m.eachTemplate(nil, escape.None, func(template Template, _ escape.Language) {
+		if template.IsRaw() {
+			places = append(places, template.At)
+		}
+	})
+	return places
 }

@@ -39,6 +39,14 @@ func (m *Map) Concurrency() int { return cmp.Or(m.MaxConcurrency, 10) }
 // MostItems implements Nester.
 func (m *Map) MostItems() int { return cmp.Or(m.MaxItems, 100) }
 
+// UsualItems is the length of a list that is written out, or else the expected number.
+func (m *Map) UsualItems() int {
+	if m.Items.source.Kind == document.List {
+		return len(m.Items.parts)
+	}
+	return min(cmp.Or(m.ExpectedItems, 10), m.MostItems())
+}
+
 // Ports implements Spec.
 func (*Map) Ports() []string { return []string{PortOut, PortError} }
 

@@ -30,14 +30,6 @@ type WorkflowTool struct {
 // IsWorkflow reports whether it names a workflow.
 func (r ToolRef) IsWorkflow() bool { return r.Server == workspace.WorkflowServer }
 
-// Granter is a Spec whose model may call tools.
-type Granter interface {
-	Grants() []Grant
-}
-
-// Grants implements Granter.
-func (a *Acting) Grants() []Grant { return a.Tools }
-
 // readWorkflow reads {workflow: NAME or FILE}. The tool takes the workflow's own name once that is read.
 func (g *Grant) readWorkflow(d document.Decoder, key string, node *document.Node) {
 	d.Fields(key, node, &g.WorkflowTool, &g.Terms)

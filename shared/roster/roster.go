@@ -113,7 +113,10 @@ func misfits(agent *workflow.Agent, name string) finding.List {
 func (s *Service) SetArchived(ctx context.Context, workspace, name, actor string, archived bool) (*Agent, error) {
 	return s.In(workspace).Change(ctx, name, func(tx *store.Tx, head *Agent) error {
 		if head.Archived != archived {
-			action := map[bool]string{true: "agent.archived", false: "agent.restored"}[archived]
+			action := "agent.restored"
+			if archived {
+				action = "agent.archived"
+			}
 			auditlog.Append(tx, workspace, auditlog.Entry{At: s.Now(), Actor: actor, Action: action, Subject: name})
 		}
 		head.Archived = archived

@@ -47,7 +47,7 @@ func (s *Service) Activate(ctx context.Context, workspace, name string, number i
 	if err != nil {
 		return nil, nil, err
 	}
-	_, err = s.changeHead(ctx, workspace, name, func(tx *store.Tx, head *Head) {
+	_, err = s.In(workspace).Change(ctx, name, func(tx *store.Tx, head *Head) error {
 		entry := auditlog.Entry{At: s.Now(), Actor: actor, Action: "version.activated", Subject: name, Details: map[string]any{"version": number, "digest": version.Digest}}
 		if head.Active != 0 {
 			entry.Details["replaces"] = head.Active
@@ -60,6 +60,7 @@ func (s *Service) Activate(ctx context.Context, workspace, name string, number i
 		}
 		auditlog.Append(tx, workspace, entry)
 		head.activate(number)
+		return nil
 	})
 	return version, report.Findings, err
 }
@@ -97,24 +98,13 @@ func (s *Service) RollBack(ctx context.Context, workspace, name, actor string) (
 
 // Deactivate leaves the workflow with no active version. Runs in flight go on.
 func (s *Service) Deactivate(ctx context.Context, workspace, name, actor string) (*Head, error) {
-	return s.changeHead(ctx, workspace, name, func(tx *store.Tx, head *Head) {
+	return s.In(workspace).Change(ctx, name, func(tx *store.Tx, head *Head) error {
 		if head.Active != 0 {
 			auditlog.Append(tx, workspace, auditlog.Entry{At: s.Now(), Actor: actor, Action: "version.deactivated", Subject: name, Details: map[string]any{"version": head.Active}})
 		}
 		head.activate(0)
+		return nil
 	})
-}
-
-func (s *Service) changeHead(ctx context.Context, workspace, name string, change func(*store.Tx, *Head)) (head *Head, err error) {
-	session := store.NewSession(s.Table)
-	err = session.Update(ctx, func(tx *store.Tx) error {
-		if head, err = readHead(ctx, session, workspace, name); err == nil {
-			change(tx, head)
-			tx.Put(headKey(workspace, name), head)
-		}
-		return err
-	})
-	return head, err
 }
 
 // Admit returns the audit's blockers as an error, for a draft that is to be run where drafts are held to them.
@@ -131,7 +121,7 @@ func (s *Service) Admit(ctx context.Context, workspace string, version *Loaded, 
 
 // Outdated returns, as warnings, what a workspace file would block in the versions that are active.
 func (s *Service) Outdated(ctx context.Context, name string, config *workspace.Config) (warnings finding.List, _ error) {
-	heads, _, err := s.Heads(ctx, name, "", 0)
+	heads, _, err := s.In(name).Heads(ctx, "", 0)
 	for _, head := range slices.DeleteFunc(heads, func(head *Head) bool { return head.Active == 0 }) {
 		version, err := s.Load(ctx, name, head.Name, head.Active)
 		if err != nil {

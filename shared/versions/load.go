@@ -7,7 +7,6 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"agentforge/shared/store"
 	"agentforge/shared/workflow"
 	"agentforge/statemachines/compiler"
 )
@@ -30,14 +29,19 @@ func (l *Loaded) Machine(functions compiler.Functions) (*compiler.Machine, error
 
 type cache struct {
 	once   sync.Once
-	loaded *lru.Cache[store.Key, *Loaded]
+	loaded *lru.Cache[versionName, *Loaded]
+}
+
+type versionName struct {
+	workspace, workflow string
+	number              int
 }
 
 // Load returns a version, parsed once per process.
 func (s *Service) Load(ctx context.Context, workspace, name string, number int) (*Loaded, error) {
 	const cached = 128
-	s.cache.once.Do(func() { s.cache.loaded, _ = lru.New[store.Key, *Loaded](cached) }) // fails only for a size below 1
-	key := versionKey(workspace, name, number)
+	s.cache.once.Do(func() { s.cache.loaded, _ = lru.New[versionName, *Loaded](cached) }) // fails only for a size below 1
+	key := versionName{workspace, name, number}
 	if loaded, found := s.cache.loaded.Get(key); found {
 		return loaded, nil
 	}

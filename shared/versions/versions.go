@@ -11,6 +11,7 @@ import (
 	"agentforge/shared/auditlog"
 	"agentforge/shared/fault"
 	"agentforge/shared/finding"
+	"agentforge/shared/series"
 	"agentforge/shared/store"
 	"agentforge/shared/workflow"
 	"agentforge/shared/workspace"
@@ -18,10 +19,9 @@ import (
 
 // Head is a workflow: its name, and which versions matter.
 type Head struct {
-	Name    string `json:"name"`
-	Latest  int    `json:"latest_version"`
-	Active  int    `json:"active_version,omitempty"`
-	Earlier []int  `json:"earlier_versions,omitempty" doc:"The older versions that were active; a rollback goes to the last."`
+	series.Head
+	Active  int   `json:"active_version,omitempty"`
+	Earlier []int `json:"earlier_versions,omitempty" doc:"The older versions that were active; a rollback goes to the last."`
 }
 
 // Version is one saved definition.
@@ -50,12 +50,9 @@ type Service struct {
 	cache cache
 }
 
-func headKey(workspace, name string) store.Key {
-	return store.Key{Partition: store.Partition(workspace, "workflows"), Sort: name}
-}
-
-func versionKey(workspace, name string, number int) store.Key {
-	return store.Key{Partition: store.Partition(workspace, "workflow", name), Sort: fmt.Sprintf("%010d", number)}
+// In returns a workspace's workflows, for reading.
+func (s *Service) In(workspace string) series.Series[Head, Version, *Head] {
+	return series.Series[Head, Version, *Head]{Table: s.Table, Workspace: workspace, Kind: "workflow"}
 }
 
 // Draft is a definition to be saved.
@@ -119,55 +116,24 @@ func (s *Service) Push(ctx context.Context, draft Draft) (*Version, finding.List
 	if version.Source, err = store.PutValue(ctx, s.Blobs, draft.Workspace+"/workflows/"+draft.Name, draft.Source); err != nil {
 		return nil, nil, err
 	}
-	session := store.NewSession(s.Table)
-	return version, findings, session.Update(ctx, func(tx *store.Tx) error {
-		head, err := store.Read[Head](ctx, session, headKey(draft.Workspace, draft.Name))
-		if head == nil {
-			head = &Head{Name: draft.Name}
-		}
-		head.Latest++
+	return version, findings, s.In(draft.Workspace).Append(ctx, draft.Name, func(tx *store.Tx, head *Head) (*Version, error) {
 		version.Number = head.Latest
-		tx.Put(headKey(draft.Workspace, draft.Name), head)
-		tx.Put(versionKey(draft.Workspace, draft.Name, version.Number), version)
 		auditlog.Append(tx, draft.Workspace, auditlog.Entry{
 			At: s.Now(), Actor: draft.Author, Action: "version.saved", Subject: draft.Name, Details: map[string]any{"version": version.Number, "digest": version.Digest},
 		})
-		return err
+		return version, nil
 	})
 }
 
 // Head returns a workflow.
 func (s *Service) Head(ctx context.Context, workspace, name string) (*Head, error) {
-	return readHead(ctx, store.NewSession(s.Table), workspace, name)
-}
-
-func readHead(ctx context.Context, session *store.Session, workspace, name string) (*Head, error) {
-	head, err := store.Read[Head](ctx, session, headKey(workspace, name))
-	if head == nil && err == nil {
-		return nil, fault.New(fault.Validation, "not_found", "there is no workflow %q; push it first", name)
-	}
-	return head, err
+	return s.In(workspace).Head(ctx, name)
 }
 
 // Get returns a version and its definition.
 func (s *Service) Get(ctx context.Context, workspace, name string, number int) (version *Version, source workflow.Source, err error) {
-	if version, err = store.Read[Version](ctx, store.NewSession(s.Table), versionKey(workspace, name, number)); err != nil {
-		return nil, source, err
+	if version, err = s.In(workspace).Version(ctx, name, number); err == nil {
+		err = version.Source.Decode(ctx, s.Blobs, &source)
 	}
-	if version == nil {
-		return nil, source, fault.New(fault.Validation, "not_found", "there is no version %d of the workflow %q", number, name)
-	}
-	err = version.Source.Decode(ctx, s.Blobs, &source)
 	return version, source, err
-}
-
-// Heads lists workflows by name.
-func (s *Service) Heads(ctx context.Context, workspace, after string, limit int) ([]*Head, string, error) {
-	return store.List[Head](ctx, s.Table, store.Query{Partition: headKey(workspace, "").Partition, After: after, Limit: limit})
-}
-
-// List lists a workflow's versions, newest first.
-func (s *Service) List(ctx context.Context, workspace, name, after string, limit int) ([]*Version, string, error) {
-	query := store.Query{Partition: versionKey(workspace, name, 0).Partition, After: after, Limit: limit, Descending: true}
-	return store.List[Version](ctx, s.Table, query)
 }

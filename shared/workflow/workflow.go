@@ -135,8 +135,8 @@ func (n *Node) Concurrency() int {
 
 // Grants lists the tools that the node's model may call.
 func (n *Node) Grants() []nodes.Grant {
-	if granter, grants := n.Spec.(nodes.Granter); grants {
-		return granter.Grants()
+	if acting := nodes.ActingOf(n.Spec); acting != nil {
+		return acting.Tools
 	}
 	return nil
 }

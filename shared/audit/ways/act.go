@@ -76,7 +76,12 @@ func (e *explorer) act(s *state, node *workflow.Node, in load, within *inMap) (d
 			did.output = cmp.Or(did.output, e.judged(s, placed).to(node, ""))
 		}
 	case *nodes.Map:
-		did.output = cmp.Or(e.act(s, node.Body.Nodes[0], in, &inMap{placed, did.reads}).output.to(node, ""), did.reads)
+		each := e.act(s, node.Body.Nodes[0], in, &inMap{placed, did.reads})
+		did.output, did.reads = each.output.to(node, ""), cmp.Or(did.reads, each.reads.to(node, ""))
+		if spec.OnItemError == "continue" {
+			// Its errors are a part of its output.
+			did.output = cmp.Or(did.output, did.reads)
+		}
 	case *nodes.Subflow:
 		did.exit = e.call(node, node.Body, entry{s, in, did.reads, feedback, steering})
 		// Its error may quote anything that it has met.
