@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"agentforge/shared/jsonvalue"
+	"agentforge/shared/secret/leak"
 )
 
 // Class decides what is done about a fault.
@@ -46,7 +47,12 @@ type Error struct {
 
 // New returns a fault with a formatted message.
 func New(class Class, code, format string, args ...any) *Error {
-	return &Error{Class: class, Code: code, Message: jsonvalue.Shorten(fmt.Sprintf(format, args...), maxMessage)}
+	message := fmt.Sprintf(format, args...)
+	if len(message) > maxMessage {
+		// Half a key no longer has the shape of one.
+		message = jsonvalue.Shorten(leak.Redact(message), maxMessage)
+	}
+	return &Error{Class: class, Code: code, Message: message}
 }
 
 func (e *Error) Error() string { return e.Message }

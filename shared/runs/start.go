@@ -97,12 +97,19 @@ func (h *Handle) useKey(ctx context.Context, tx *store.Tx, order Order) (string,
 type admission struct {
 	*versions.Loaded
 	heard Interest
+	// script is the order's, redacted.
+	script json.RawMessage
 }
 
 func (s *Service) admit(ctx context.Context, order Order) (admitted admission, err error) {
 	if admitted.Loaded, err = s.versionFor(ctx, order); err != nil {
 		return admitted, err
 	}
+	// This comes first, since a schema's errors quote values.
+	if admitted.script, err = s.screenOrder(ctx, order, admitted.Version.ConfigPath); err != nil {
+		return admitted, err
+	}
+	order.Script = admitted.script
 	if err := s.check(ctx, order, admitted.Loaded); err != nil {
 		return admitted, err
 	}
@@ -116,7 +123,7 @@ func (s *Service) admit(ctx context.Context, order Order) (admitted admission, e
 
 func (h *Handle) create(ctx context.Context, tx *store.Tx, order Order, version admission) (err error) {
 	var request Request
-	for value, content := range map[*store.Value]any{&request.Input: order.Input, &request.Context: order.Context, &request.Script: order.Script} {
+	for value, content := range map[*store.Value]any{&request.Input: order.Input, &request.Context: order.Context, &request.Script: version.script} {
 		if *value, err = h.PutValue(ctx, content); err != nil {
 			return err
 		}

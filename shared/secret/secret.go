@@ -5,16 +5,15 @@ package secret
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"maps"
-	"net/url"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"agentforge/shared/fault"
-	"agentforge/shared/jsonvalue"
+	"agentforge/shared/workspace"
 )
 
 // Source is the port through which secrets are read. A secret that is not set is "".
@@ -22,10 +21,12 @@ type Source interface {
 	Secret(ctx context.Context, workspace, name string) (string, error)
 }
 
-// Store is a Source in which secrets can be set.
+// Store is a Source in which secrets can be set and deleted.
 type Store interface {
 	Source
 	SetSecret(ctx context.Context, workspace, name, value string) error
+	// DeleteSecret succeeds also if there is no such secret.
+	DeleteSecret(ctx context.Context, workspace, name string) error
 }
 
 // Environment reads each secret from the environment variable of its name.
@@ -49,42 +50,41 @@ func Names(texts ...string) []string {
 	return names
 }
 
-// minRedacted leaves placeholder keys such as "test" alone, which would mangle ordinary text.
-const minRedacted = 8
+// NamesIn lists the secrets that a workspace's calls may use. The file may be nil.
+func NamesIn(config *workspace.Config) []string {
+	return append(Names(cmp.Or(config, &workspace.Config{}).Texts()...), workspace.ProviderKeys...)
+}
 
-// Set is a workspace's secrets, loaded for one step. A nil Set redacts nothing.
+// Set is a workspace's secrets, loaded for one step. A nil Set redacts only by shape.
 type Set struct {
-	values   map[string]string
+	values map[string]string
+	// forms are the texts that are redacted, longest first.
+	forms    []string
+	nameOf   map[string]string
 	redactor *strings.Replacer
 }
 
 // Load reads the named secrets. One that is not set is only an error where it is needed.
 func Load(ctx context.Context, source Source, workspace string, names []string) (*Set, error) {
-	set, nameOf := &Set{values: map[string]string{}}, map[string]string{}
-	for _, name := range names {
-		value, err := source.Secret(ctx, workspace, name)
-		if err != nil {
-			return nil, err
-		}
-		if set.values[name] = value; len(value) >= minRedacted {
-			// Servers echo secrets inside JSON texts and URLs too.
-			plain, _ := jsonvalue.Encode(value)
-			forHTML, _ := json.Marshal(value)
-			for _, quoted := range []string{string(plain), string(forHTML)} {
-				quoted = quoted[1 : len(quoted)-1]
-				nameOf[quoted], nameOf[strings.ReplaceAll(quoted, "/", `\/`)] = name, name
-			}
-			nameOf[value], nameOf[url.QueryEscape(value)], nameOf[url.PathEscape(value)] = name, name, name
-		}
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	values := make([]string, len(names))
+	var reads errgroup.Group
+	reads.SetLimit(8)
+	for i, name := range names {
+		reads.Go(func() (err error) {
+			values[i], err = source.Secret(ctx, workspace, name)
+			return err
+		})
 	}
-	var pairs []string
-	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }
-	for _, form := range slices.SortedFunc(maps.Keys(nameOf), longestFirst) {
-		pairs = append(pairs, form, "[redacted:"+nameOf[form]+"]")
+	if err := reads.Wait(); err != nil {
+		return nil, err
 	}
-	if len(pairs) > 0 {
-		set.redactor = strings.NewReplacer(pairs...)
+	set := &Set{values: map[string]string{}, nameOf: map[string]string{}}
+	for i, name := range names {
+		set.values[name] = values[i]
+		set.note(name, values[i])
 	}
+	set.prepare()
 	return set, nil
 }
 
@@ -111,46 +111,4 @@ func (s *Set) ExpandAll(texts map[string]string) (map[string]string, error) {
 		}
 	}
 	return expanded, nil
-}
-
-// Redact replaces every secret in a text with its name.
-func (s *Set) Redact(text string) string {
-	if s == nil || s.redactor == nil {
-		return text
-	}
-	text = s.redactor.Replace(text)
-	// JSON can escape any character, so a text that is JSON is also looked at decoded.
-	if strings.Contains(text, `\u`) {
-		if inner, err := jsonvalue.Decode([]byte(text)); err == nil {
-			if redacted, changed := s.redactStrings(inner); changed {
-				return jsonvalue.Text(redacted)
-			}
-		}
-	}
-	return text
-}
-
-func (s *Set) redactStrings(value any) (redacted any, changed bool) {
-	redacted = jsonvalue.MapStrings(value, func(text string) string {
-		clean := s.Redact(text)
-		changed = changed || clean != text
-		return clean
-	})
-	return redacted, changed
-}
-
-// RedactValue is Redact for every text in a value. One that holds no secret comes back as it is.
-func (s *Set) RedactValue(value any) (any, error) {
-	if s == nil || s.redactor == nil {
-		return value, nil
-	}
-	data, err := jsonvalue.Encode(value)
-	if err != nil {
-		return nil, err
-	}
-	plain, err := jsonvalue.Decode(data)
-	if redacted, changed := s.redactStrings(plain); changed {
-		return redacted, err
-	}
-	return value, err
 }

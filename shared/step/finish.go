@@ -8,8 +8,10 @@ import (
 
 	"agentforge/shared/fault"
 	"agentforge/shared/graph"
+	"agentforge/shared/jsonvalue"
 	"agentforge/shared/nodes"
 	"agentforge/shared/runs"
+	"agentforge/shared/secret"
 	"agentforge/shared/store"
 )
 
@@ -143,9 +145,32 @@ func (s *Step) own(failure *fault.Error) *fault.Error {
 
 // putValue is the one way by which a step's values reach the store.
 func (s *Step) putValue(ctx context.Context, value any) (store.Value, error) {
-	redacted, err := s.Secrets.RedactValue(value)
+	if signed, is := value.(selfRedacting); is {
+		return s.handle.PutValue(ctx, signed.Redacted(s.Secrets))
+	}
+	redacted, err := s.Secrets.RedactData(value)
 	if err != nil {
 		return store.Value{}, err
 	}
 	return s.handle.PutValue(ctx, redacted)
+}
+
+// selfRedacting is a value with parts that must not be edited, such as a model's signed reasoning.
+type selfRedacting interface{ Redacted(*secret.Set) any }
+
+// putShown is putValue for what a person is asked about. An approval must show what will be used, so one that would hide a part fails.
+// Only a text that the node itself puts together can get that far, since what came in was redacted when it was stored.
+func (s *Step) putShown(ctx context.Context, reason runs.Reason, shown any) (store.Value, error) {
+	if reason != runs.ReasonApproval && reason != runs.ReasonToolApproval {
+		return s.putValue(ctx, shown)
+	}
+	redacted, err := s.Secrets.RedactValue(shown)
+	if err != nil {
+		return store.Value{}, err
+	}
+	if jsonvalue.Text(redacted) != jsonvalue.Text(shown) {
+		return store.Value{}, fault.New(fault.Permission, "secret_in_approval",
+			"what %s wants approved holds a secret, which cannot be shown; leave it out: %s", s.ID.Label(), jsonvalue.Text(redacted))
+	}
+	return s.handle.PutValue(ctx, shown)
 }

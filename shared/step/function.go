@@ -114,15 +114,21 @@ func (f *Function) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
 
 func (f *Function) serve(ctx context.Context, request task.Request) (response task.Response, err error) {
 	handle := f.env.Runs.Open(runs.Ref{Workspace: request.Execution.Workspace, ID: request.Execution.Run})
-	run, version, err := handle.Load(ctx)
-	if err != nil {
+	s := &Step{env: f.env, handle: handle, epoch: request.Execution.Epoch, slots: graph.Slots(request.Slots)}
+	// An error that leaves the function goes into the log and the execution's history, and so would a panic.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = errors.Join(panicked(ctx, s, cause), s.release(context.WithoutCancel(ctx)))
+		}
+		err = s.Secrets.RedactError(err)
+	}()
+	if s.run, s.Version, err = handle.Load(ctx); err != nil {
 		return response, err
 	}
-	s := &Step{env: f.env, handle: handle, run: run, Version: version, epoch: request.Execution.Epoch, slots: graph.Slots(request.Slots)}
 	if request.Op == task.Finish {
 		return response, s.finishRun(ctx)
 	}
-	if err := cmp.Or(s.fence(run), s.locate(request)); err != nil {
+	if err := cmp.Or(s.fence(s.run), s.locate(request)); err != nil {
 		return response, err
 	}
 	if request.Op == task.Park {
@@ -189,8 +195,7 @@ func (f *Function) run(ctx context.Context, s *Step) error {
 func (f *Function) guarded(ctx context.Context, s *Step) (result Result, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			slog.ErrorContext(ctx, "a handler panicked", "run", s.run.ID, "node", s.ID.Node, "stack", string(debug.Stack()))
-			err = fault.New(fault.Fatal, "internal_error", "agentforge failed: %v", cause)
+			err = panicked(ctx, s, cause)
 		}
 	}()
 	if err := s.awaitStep(ctx); err != nil {
@@ -209,4 +214,9 @@ func (f *Function) guarded(ctx context.Context, s *Step) (result Result, err err
 		return result, err
 	}
 	return f.handle(ctx, s)
+}
+
+func panicked(ctx context.Context, s *Step, cause any) error {
+	slog.ErrorContext(ctx, "a handler panicked", "run", s.handle.ID, "node", s.ID.Node, "stack", string(debug.Stack()))
+	return fault.New(fault.Fatal, "internal_error", "agentforge failed: %s", s.Secrets.Redact(fmt.Sprint(cause)))
 }

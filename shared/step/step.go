@@ -13,6 +13,7 @@ import (
 	"agentforge/shared/runs"
 	"agentforge/shared/script"
 	"agentforge/shared/secret"
+	"agentforge/shared/secret/vault"
 	"agentforge/shared/store"
 	"agentforge/shared/versions"
 	"agentforge/shared/workflow"
@@ -182,8 +183,18 @@ func (e *Env) Resources(ctx context.Context, name, configPath string) (*workspac
 	if err != nil {
 		return nil, nil, err
 	}
-	secrets, err := secret.Load(ctx, e.Secrets, name, append(secret.Names(config.Texts()...), workspace.ProviderKeys...))
-	return config, secrets, err
+	stored, err := vault.Names(ctx, e.Runs.Table, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	secrets, err := secret.Load(ctx, e.Secrets, name, append(stored, secret.NamesIn(config)...))
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, literal := range config.InClear {
+		secrets.Conceal(literal.Path, literal.Value)
+	}
+	return config, secrets, nil
 }
 
 func (s *Step) loadResources(ctx context.Context) (err error) {

@@ -65,31 +65,9 @@ func (a *app) readWorkspace(environment string) (root *document.Node, err error)
 		root = document.Overlay(root, document.Parse(path, text, report))
 	}
 	workspace.Decode(root, report)
-	if err := report.List().Err(); err != nil {
+	if err := workspace.ToStore(report.List()).Err(); err != nil {
 		return nil, err
 	}
 	a.noteFindings(report.List())
 	return root, nil
-}
-
-func (a *app) secretsCommand() *cobra.Command {
-	return group("secrets", "Manage secrets", &cobra.Command{
-		Use:   "set NAME",
-		Short: "Set a secret to what comes on standard input, which keeps it out of the shell's history",
-		Args:  cobra.ExactArgs(1),
-		RunE: a.withAPI(func(ctx context.Context, api *client.Client, args []string) error {
-			if a.Terminal {
-				return usagef(`pipe the value in: printf %%s "$VALUE" | agentforge secrets set %s`, args[0])
-			}
-			data, err := readAll("standard input", a.In)
-			if err != nil {
-				return err
-			}
-			set, err := api.SetSecret(ctx, args[0], strings.TrimRight(string(document.ToUTF8(data)), "\r\n"))
-			if err != nil {
-				return err
-			}
-			return a.result(set, "%s is set", set.Name)
-		}),
-	})
 }

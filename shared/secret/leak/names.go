@@ -61,6 +61,15 @@ func Assigned(key, value string) bool {
 	return len(value) >= 12 && entropy(value) > 2.5 && (hasRandomPart(value) || signed && count(value, isUpper) > 1)
 }
 
+// IsCredentialName reports whether a field's name says that it holds a credential.
+func IsCredentialName(name string) bool { return kindOfName(name) != ordinary }
+
+// WithoutScheme returns the credential in a header's value, such as Bearer TOKEN.
+func WithoutScheme(value string) string {
+	rest, _ := withoutScheme(value)
+	return rest
+}
+
 func kindOfName(name string) nameKind {
 	const shortest = len("pwd")
 	if len(name) < shortest || !strings.ContainsRune("adehlnsty", rune(name[len(name)-1]|0x20)) {
@@ -157,8 +166,7 @@ func assignments(text string) iter.Seq[match] {
 			if !Assigned(name, text[start:end]) {
 				continue
 			}
-			secret, _ := withoutScheme(text[start:end])
-			m := match{end - len(secret), end, "a credential"}
+			m := match{end - len(WithoutScheme(text[start:end])), end, "a credential"}
 			if kind == passwordName {
 				m.kind = "a password"
 			}
@@ -188,7 +196,7 @@ func valueAfter(text string, at int) (start, end int) {
 	text = text[:min(len(text), at+longest)]
 	start = len(text) - len(strings.TrimLeft(text[at:], " \t=>\"'`\\"))
 	quoted := strings.ContainsAny(text[at:start], "\"'`")
-	rest, _ := withoutScheme(text[start:])
+	rest := WithoutScheme(text[start:])
 	stops := " \t\r\n\"'`\\"
 	if !quoted {
 		stops += ",;&<>()[]{}:="

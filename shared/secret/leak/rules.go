@@ -9,6 +9,8 @@ type rule struct {
 	lead int
 	// pattern matches the secret. Only the group named secret is taken out, if there is one.
 	pattern string
+	// spaced is set if a match may hold spaces.
+	spaced bool
 	// entropy, in bits a byte, is what a match must exceed. It passes over placeholders such as ghp_xxxx.
 	entropy float64
 	accept  func(secret string) bool
@@ -32,8 +34,8 @@ var ownRules = []rule{
 	{kind: "an Azure client secret", starts: "q~", lead: 4, entropy: 3, pattern: `[\w~.]{3}\dQ~[\w~.-]{31,34}`},
 	{kind: "a Terraform API token", starts: ".atlasv1.", lead: 14, entropy: 3, pattern: `[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{60,}`},
 	// The second form is a key whose end was cut off.
-	{kind: "a private key", starts: "-----begin", pattern: `-----BEGIN[ A-Z0-9]{0,40}PRIVATE KEY(?: BLOCK)?-----` +
+	{kind: "a private key", starts: "-----begin", spaced: true, pattern: `-----BEGIN[ A-Z0-9]{0,40}PRIVATE KEY(?: BLOCK)?-----` +
 		`(?:(?:-?[\w\s+/=\\:,.]){16,}-----END[ A-Z0-9]{0,60}-----|(?:(?:\s|\\+[nr])*[A-Za-z0-9+/=]{16,})+)`},
 	{kind: "a password in a URL", starts: "://", pattern: `://[^\s/:"'\\?#]*:(?P<secret>[^\s/"\\?#,]+)@[\w\[]`, accept: isURLPassword},
-	{kind: "a bearer token", starts: "bearer", entropy: 3, pattern: `(?i:bearer) +(?P<secret>[\w.~+/-]{15,}[\w+/]=*)`, accept: hasRandomPart},
+	{kind: "a bearer token", starts: "bearer", spaced: true, entropy: 3, pattern: `(?i:bearer) +(?P<secret>[\w.~+/-]{15,}[\w+/]=*)`, accept: hasRandomPart},
 }

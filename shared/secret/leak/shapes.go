@@ -70,8 +70,11 @@ func shapes(text string) iter.Seq[match] {
 }
 
 func (t trigger) try(text string, from int) (m match, found bool) {
-	pattern := t.pattern()
-	span := pattern.FindStringSubmatchIndex(text[from:min(len(text), from+maxSecret)])
+	pattern, window := t.pattern(), text[from:min(len(text), from+maxSecret)]
+	if !t.rule.spaced {
+		window, _, _ = strings.Cut(window, " ")
+	}
+	span := pattern.FindStringSubmatchIndex(window)
 	if span == nil {
 		return m, false
 	}

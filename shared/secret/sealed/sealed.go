@@ -55,3 +55,11 @@ func (s *Store) SetSecret(ctx context.Context, workspace, name, value string) er
 		return nil
 	})
 }
+
+// DeleteSecret implements secret.Store.
+func (s *Store) DeleteSecret(ctx context.Context, workspace, name string) error {
+	return store.NewSession(s.table).Update(ctx, func(tx *store.Tx) error {
+		tx.Delete(keyOf(workspace, name))
+		return nil
+	})
+}

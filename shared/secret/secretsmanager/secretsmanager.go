@@ -34,8 +34,7 @@ func (s *Store) Read(ctx context.Context, id string) (string, error) {
 		return value, nil
 	}
 	found, err := s.client.GetSecretValue(ctx, &sdk.GetSecretValueInput{SecretId: &id})
-	_, missing := errors.AsType[*types.ResourceNotFoundException](err)
-	if _, beingDeleted := errors.AsType[*types.InvalidRequestException](err); missing || beingDeleted {
+	if isGone(err) {
 		return "", nil
 	} else if err != nil {
 		return "", err
@@ -52,10 +51,39 @@ func (s *Store) Secret(ctx context.Context, workspace, name string) (string, err
 // SetSecret implements secret.Store.
 func (s *Store) SetSecret(ctx context.Context, workspace, name, value string) error {
 	id := s.prefix + workspace + "/" + name
+	defer s.cache.Remove(id)
 	_, err := s.client.CreateSecret(ctx, &sdk.CreateSecretInput{Name: &id, SecretString: &value})
-	if _, exists := errors.AsType[*types.ResourceExistsException](err); exists {
-		_, err = s.client.PutSecretValue(ctx, &sdk.PutSecretValueInput{SecretId: &id, SecretString: &value})
+	if _, exists := errors.AsType[*types.ResourceExistsException](err); !exists && !isBeingDeleted(err) {
+		return err
 	}
-	s.cache.Remove(id)
+	put := &sdk.PutSecretValueInput{SecretId: &id, SecretString: &value}
+	if _, err = s.client.PutSecretValue(ctx, put); !isBeingDeleted(err) {
+		return err
+	}
+	if _, err = s.client.RestoreSecret(ctx, &sdk.RestoreSecretInput{SecretId: &id}); err == nil {
+		_, err = s.client.PutSecretValue(ctx, put)
+	}
 	return err
+}
+
+// DeleteSecret implements secret.Store. The secret cannot be read from now on. It is not deleted by
+// force, which would keep its name from being used again for an unknown time.
+func (s *Store) DeleteSecret(ctx context.Context, workspace, name string) error {
+	const shortestRecovery = 7
+	id := s.prefix + workspace + "/" + name
+	defer s.cache.Remove(id)
+	if _, err := s.client.DeleteSecret(ctx, &sdk.DeleteSecretInput{SecretId: &id, RecoveryWindowInDays: aws.Int64(shortestRecovery)}); !isGone(err) {
+		return err
+	}
+	return nil
+}
+
+func isBeingDeleted(err error) bool {
+	_, is := errors.AsType[*types.InvalidRequestException](err)
+	return is
+}
+
+func isGone(err error) bool {
+	_, missing := errors.AsType[*types.ResourceNotFoundException](err)
+	return missing || isBeingDeleted(err)
 }

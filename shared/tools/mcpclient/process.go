@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"agentforge/shared/secret/leak"
 	"agentforge/shared/tools/child"
 )
 
@@ -85,18 +86,27 @@ type tail struct {
 }
 
 func (t *tail) Write(data []byte) (int, error) {
-	const kept = 1500
+	const kept = 32 << 10 // enough to hold the start of any key whose end is shown
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	if t.text += string(data); len(t.text) > kept {
-		// Whole lines only: half a secret would not be recognised and redacted.
-		_, t.text, _ = strings.Cut(t.text[len(t.text)-kept:], "\n")
-	}
+	t.text = lastLines(t.text+string(data), kept)
 	return len(data), nil
 }
 
 func (t *tail) String() string {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	return strings.TrimSpace(t.text)
+	const shown = 1500
+	if len(t.text) <= shown {
+		return strings.TrimSpace(t.text)
+	}
+	return strings.TrimSpace(lastLines(leak.Redact(t.text), shown))
+}
+
+// lastLines keeps whole lines only: half a secret would not be recognised and redacted.
+func lastLines(text string, limit int) string {
+	if len(text) > limit {
+		_, text, _ = strings.Cut(text[len(text)-limit:], "\n")
+	}
+	return text
 }

@@ -100,7 +100,7 @@ func (t *Token) Redact(text string) string {
 	recent := t.recent
 	t.mutex.Unlock()
 	for _, redactor := range recent {
-		text = redactor.Redact(text)
+		text = redactor.RedactKnown(text)
 	}
 	return text
 }
