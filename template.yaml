@@ -701,7 +701,7 @@ Resources:
                 Action: states:StopExecution
                 Resource: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:execution:${AWS::StackName}_*
               - Effect: Allow
-                Action: ["secretsmanager:CreateSecret", "secretsmanager:PutSecretValue"]
+                Action: ["secretsmanager:CreateSecret", "secretsmanager:PutSecretValue", "secretsmanager:DeleteSecret", "secretsmanager:RestoreSecret"]
                 Resource: !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:agentforge/${AWS::StackName}/*
 
   ApproveFunction:

@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"log"
 	"os"
 	"os/signal"
 	"syscall"
@@ -11,10 +12,12 @@ import (
 
 	"agentforge/cmd/agentforge/cli"
 	"agentforge/shared/code/sandbox"
+	"agentforge/shared/secret/leak"
 )
 
 func main() {
 	sandbox.ServeIfChild()
+	log.SetOutput(leak.Writer{To: os.Stderr})
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal lets a write in flight be recorded; a second one ends the process at once.
 	context.AfterFunc(ctx, stop)

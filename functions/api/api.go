@@ -24,7 +24,7 @@ import (
 	"agentforge/shared/money"
 	"agentforge/shared/registry"
 	"agentforge/shared/runs"
-	"agentforge/shared/secret"
+	"agentforge/shared/secret/vault"
 	"agentforge/shared/versions"
 )
 
@@ -34,7 +34,7 @@ type Services struct {
 	Versions *versions.Service
 	Runs     *runs.Service
 	Applied  *registry.Registry
-	Secrets  secret.Store
+	Secrets  *vault.Vault
 	Links    *links.Signer
 	// Functions reaches ToolFunction, which tests connections.
 	Functions    invoke.Invoker
@@ -67,6 +67,7 @@ func New(services Services) http.Handler {
 	s.addControl()
 	s.addWorkspace()
 	s.addResources()
+	s.addSecrets()
 	mux.HandleFunc("/", noRoute(mux))
 
 	public := http.NewServeMux()

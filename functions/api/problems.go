@@ -14,6 +14,7 @@ import (
 	"agentforge/functions/api/wire"
 	"agentforge/shared/fault"
 	"agentforge/shared/finding"
+	"agentforge/shared/secret/leak"
 )
 
 // statusOf maps the codes of faults. Any other is a request that is understood and refused: 422.
@@ -64,7 +65,7 @@ func init() {
 		if status == http.StatusRequestEntityTooLarge {
 			code = "too_large"
 		}
-		return newProblem(status, code, cmp.Or(strings.Join(details, "; "), message))
+		return newProblem(status, code, leak.Redact(cmp.Or(strings.Join(details, "; "), message)))
 	}
 }
 
@@ -83,7 +84,7 @@ func writeJSON(w http.ResponseWriter, status int, contentType string, body any) 
 // noRoute answers what no operation of mux takes.
 func noRoute(mux *http.ServeMux) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut} {
+		for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete} {
 			other := r.Clone(r.Context())
 			other.Method = method
 			if _, pattern := mux.Handler(other); pattern != "/" {

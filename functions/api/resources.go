@@ -30,6 +30,9 @@ func (s server) addResources() {
 		Description: "The body is the file, or a form with one. Its id is the value of an input field with format: file.",
 	}, func(ctx context.Context, caller auth.Principal, in *uploadRequest) (*reply[*files.File], error) {
 		name, data := in.file()
+		if err := s.screenUpload(ctx, caller, data); err != nil {
+			return nil, err
+		}
 		return ok(uploads.Put(ctx, caller.Workspace, cmp.Or(in.Name, name, "file"), data))
 	})
 	route(s, auth.Run, huma.Operation{

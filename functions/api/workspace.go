@@ -17,9 +17,6 @@ func (s server) addWorkspace() {
 		Description: "The body is the workspace file, YAML or JSON.",
 	}, s.apply)
 	route(s, auth.Administer, huma.Operation{
-		OperationID: "set-secret", Method: http.MethodPut, Path: "/secrets/{secret}", Summary: "Set a secret, which no route returns",
-	}, s.setSecret)
-	route(s, auth.Administer, huma.Operation{
 		OperationID: "create-key", Method: http.MethodPost, Path: "/keys", DefaultStatus: http.StatusCreated, Summary: "Create an API key for this workspace",
 	}, s.createKey)
 	route(s, auth.Own, huma.Operation{
@@ -36,15 +33,6 @@ type applyRequest struct {
 func (s server) apply(ctx context.Context, caller auth.Principal, in *applyRequest) (*reply[wire.Applied], error) {
 	changes, findings, err := s.Applied.Apply(ctx, caller.Workspace, caller.Name, in.RawBody, in.DryRun)
 	return ok(wire.Applied{Changes: changes, Findings: findings}, err)
-}
-
-type secretRequest struct {
-	Name string `path:"secret" pattern:"^[A-Za-z0-9_]{1,100}$" patternDescription:"up to 100 letters, digits and _"`
-	Body wire.Secret
-}
-
-func (s server) setSecret(ctx context.Context, caller auth.Principal, in *secretRequest) (*reply[wire.SecretName], error) {
-	return ok(wire.SecretName{Name: in.Name}, s.Secrets.SetSecret(ctx, caller.Workspace, in.Name, in.Body.Value))
 }
 
 func (s server) createKey(ctx context.Context, caller auth.Principal, in *struct{ Body wire.NewKey }) (*reply[wire.Key], error) {

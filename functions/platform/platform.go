@@ -23,7 +23,9 @@ import (
 	"agentforge/shared/runs"
 	"agentforge/shared/runs/sqsqueue"
 	"agentforge/shared/runs/stepfunctions"
+	"agentforge/shared/secret/leak"
 	"agentforge/shared/secret/secretsmanager"
+	"agentforge/shared/secret/vault"
 	"agentforge/shared/step"
 	"agentforge/shared/store/bucket"
 	"agentforge/shared/store/dynamo"
@@ -74,7 +76,7 @@ func logFailure(run *runs.Run) {
 
 // Load is Connect for a Lambda's main, which can do nothing without it.
 func Load() *Stack {
-	slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stdout, nil)))
+	slog.SetDefault(slog.New(slog.NewJSONHandler(leak.Writer{To: os.Stdout}, nil)))
 	loaded, err := config.LoadDefaultConfig(context.Background())
 	if err != nil {
 		slog.Error("the AWS configuration cannot be loaded", "error", err)
@@ -86,6 +88,11 @@ func Load() *Stack {
 // Secrets returns the workspaces' secrets.
 func (s *Stack) Secrets() *secretsmanager.Store {
 	return secretsmanager.New(s.Config, s.setting("AGENTFORGE_SECRET_PREFIX"))
+}
+
+// Vault manages the workspaces' secrets, and recognises them without reading them.
+func (s *Stack) Vault() *vault.Vault {
+	return &vault.Vault{Table: s.Runs.Table, Store: s.Secrets(), Key: s.OwnSecret("AGENTFORGE_SIGNING_KEY"), Now: s.Runs.Now}
 }
 
 // OwnSecret returns a reader of one of the stack's own secrets, whose ARN is in the named setting.

@@ -67,6 +67,7 @@ func (r *Registry) Config(ctx context.Context, name, _ string) (*workspace.Confi
 // Apply replaces the workspace's file, unless it is a dry run, and returns what that changes.
 func (r *Registry) Apply(ctx context.Context, name, author string, text []byte, dryRun bool) (changes []Change, _ finding.List, _ error) {
 	_, findings := workspace.Parse(workspace.FileName, text)
+	findings = workspace.ToStore(findings)
 	if err := findings.Err(); err != nil {
 		return nil, findings, err
 	}

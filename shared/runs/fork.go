@@ -108,7 +108,7 @@ func (c *copying) edit(ctx context.Context, version *versions.Loaded, id StepID,
 	}
 	node := version.Node(id.Node)
 	value, err := jsonvalue.Decode(output)
-	if err = cmp.Or(err, editable(node), nodes.Promised(node.Spec).Require(value, "invalid_input", "the output")); err != nil {
+	if err = cmp.Or(err, editable(node), c.from.screenOutput(ctx, output), nodes.Promised(node.Spec).Require(value, "invalid_input", "the output")); err != nil {
 		return err
 	}
 	now := c.to.service.Now()

@@ -41,7 +41,7 @@ var errOverdue = errors.New("the wait's deadline has passed")
 // Respond records an answer and wakes its step. Of answers that race, exactly one wins.
 func (s *Service) Respond(ctx context.Context, ref Ref, answer Answer) (err error) {
 	h := s.Open(ref)
-	if _, err := h.Run(ctx); err != nil {
+	if err := h.screenAnswer(ctx, &answer); err != nil {
 		return err
 	}
 	if answer.Input != nil {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"agentforge/shared/secret/vault"
 	"agentforge/shared/store"
 	"agentforge/shared/versions"
 )
@@ -56,6 +57,8 @@ type Service struct {
 	Alarms       Alarms
 	Workers      Workers
 	Now          func() time.Time
+	// Secrets, if set, recognises the workspaces' own secrets in what people send.
+	Secrets *vault.Vault
 	// OnFailed, if set, is told of each run that this process fails.
 	OnFailed func(*Run)
 

@@ -50,6 +50,7 @@ func (s *Service) StopAll(ctx context.Context, workspace, workflow string, by St
 // cancel reports whether it was this call that stopped the run.
 func (s *Service) cancel(ctx context.Context, ref Ref, by Stopper) (bool, error) {
 	var run *Run
+	by.Reason = s.Open(ref).screenRemark(ctx, by.Reason)
 	err := s.Open(ref).Update(ctx, func(c *Change) error {
 		if run = nil; c.Status == Cancelled {
 			return nil

@@ -94,7 +94,7 @@ func (s *Step) word(ctx context.Context, question Question) (runs.Wait, error) {
 	}
 	shown, err := question.Show(ctx)
 	if err == nil {
-		asked.Show, err = s.putValue(ctx, shown)
+		asked.Show, err = s.putShown(ctx, question.Reason, shown)
 	}
 	if err == nil && question.Form != nil {
 		asked.Form, err = s.putValue(ctx, question.Form)

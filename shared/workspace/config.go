@@ -29,6 +29,8 @@ type Config struct {
 	Notifications Notifications `json:"notifications"`
 	Policy        Policy        `json:"policy"`
 
+	// InClear are the credentials that the file spells out. They are redacted as secrets are.
+	InClear []Literal
 	// Dir is the folder in which stdio servers and commands start.
 	Dir string
 	// OnLambda and HasLayer are set by the runtime: tools run on Lambda, with a layer of the admin's programs.
@@ -49,6 +51,7 @@ func Decode(root *document.Node, report finding.Report) *Config {
 		document.Decoder{Report: report}.Fields("the workspace file", root, config)
 	}
 	config.checkTools(report)
+	config.checkCredentials("", "", root, report)
 	config.Defaults.Check(report)
 	config.Notifications.check(report)
 	for name, price := range config.Models {

@@ -87,9 +87,6 @@ func (n Notifications) texts() []string {
 func (n Notifications) check(report finding.Report) {
 	if n.Slack != nil {
 		checkDestination(n.Slack.At, "slack", "webhook_url", n.Slack.WebhookURL, report)
-		if inClear(n.Slack.WebhookURL) || inClear(n.Slack.SigningSecret) {
-			warnInClear(n.Slack.At, "slack holds its webhook_url or signing_secret", report)
-		}
 	}
 	if n.Webhook != nil {
 		n.Webhook.check(report)
@@ -129,8 +126,6 @@ func (w *Webhook) check(report finding.Report) {
 	case !inClear(w.Secret):
 	case encoded && malformed != nil:
 		report.Error(w.At, "invalid_value", "the secret of webhook starts with whsec_, but the rest is not base64", "copy it again in full")
-	default:
-		warnInClear(w.At, "webhook holds its secret", report)
 	}
 	if w.Events != nil && len(w.Events) == 0 {
 		report.Error(w.At, "invalid_value", "the events of webhook are none", "list the events to post, or remove the key to post all")
@@ -152,9 +147,6 @@ func (s SMTP) check(defaultSender string, report finding.Report) {
 		report.Warn(s.At, "invalid_value", "port 465 usually expects TLS from the first byte", "add tls: implicit")
 	}
 	checkSender(s.At, s.From, report)
-	if inClear(s.Password) {
-		warnInClear(s.At, "smtp holds its password", report)
-	}
 }
 
 func checkDestination(at finding.Position, owner, key, address string, report finding.Report) {

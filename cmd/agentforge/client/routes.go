@@ -119,11 +119,6 @@ func (c *Client) Apply(ctx context.Context, config json.RawMessage, dryRun bool)
 	return call[wire.Applied](ctx, c, request{method: http.MethodPut, path: []string{"workspace"}, query: query, body: config})
 }
 
-// SetSecret sets a secret.
-func (c *Client) SetSecret(ctx context.Context, name, value string) (*wire.SecretName, error) {
-	return call[wire.SecretName](ctx, c, request{method: http.MethodPut, path: []string{"secrets", name}, body: wire.Secret{Value: value}})
-}
-
 // Upload stores a file, in parts if one request cannot carry it.
 func (c *Client) Upload(ctx context.Context, name string, data []byte) (*files.File, error) {
 	const partBytes = wire.MaxBody - 1

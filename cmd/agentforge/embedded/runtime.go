@@ -25,6 +25,7 @@ import (
 	"agentforge/shared/runs"
 	"agentforge/shared/secret"
 	"agentforge/shared/secret/sealed"
+	"agentforge/shared/secret/vault"
 	"agentforge/shared/step"
 	"agentforge/shared/store"
 	"agentforge/shared/store/sqlite"
@@ -100,10 +101,12 @@ func Open(ctx context.Context, options Options) (_ *Runtime, err error) {
 
 	options.Configs.applied = &registry.Registry{Table: table, Now: now}
 	signer := &links.Signer{Key: func(context.Context) (string, error) { return string(derive("links")), nil }, Now: now}
-	secrets, err := sealed.New(table, derive("secrets"), cmp.Or[secret.Source](options.Secrets, secret.Environment{}))
+	ambient := cmp.Or[secret.Source](options.Secrets, secret.Environment{})
+	secrets, err := sealed.New(table, derive("secrets"), ambient)
 	if err != nil {
 		return nil, errors.Join(err, r.store.Close(), r.process.unregister())
 	}
+	service.Secrets = &vault.Vault{Table: table, Store: secrets, Key: signer.Key, Ambient: ambient, Now: now}
 
 	env := &step.Env{Runs: service, Registry: options.Configs, Secrets: secrets}
 	invoke := functions(env, r.servers, userfunction.Caller{Starlark: cmp.Or[code.Runner](options.Starlark, sandbox.Runner{}), Lambdas: lambdas})
@@ -118,7 +121,7 @@ func Open(ctx context.Context, options Options) (_ *Runtime, err error) {
 	routes.Handle("/approve/", approve.Handler{Env: env, Links: signer})
 	routes.Handle("/", api.New(api.Services{
 		Keys:     &auth.Keys{Table: table, Now: now, Fixed: options.Keys},
-		Versions: saved, Runs: service, Applied: options.Configs.applied, Secrets: secrets, Links: signer, MaxWait: 5 * time.Minute,
+		Versions: saved, Runs: service, Applied: options.Configs.applied, Secrets: service.Secrets, Links: signer, MaxWait: 5 * time.Minute,
 		Functions: invoke, ToolFunction: nodes.ToolType.Function(),
 	}))
 	r.Handler = routes

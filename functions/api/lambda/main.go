@@ -12,12 +12,13 @@ import (
 
 func main() {
 	stack := platform.Load()
+	stack.Runs.Secrets = stack.Vault()
 	handler := api.New(api.Services{
 		Keys:      &auth.Keys{Table: stack.Runs.Table, Now: stack.Runs.Now, FirstOwner: stack.OwnSecret("AGENTFORGE_OWNER_KEY")},
 		Versions:  stack.Runs.Versions,
 		Runs:      stack.Runs,
 		Applied:   stack.Registry,
-		Secrets:   stack.Secrets(),
+		Secrets:   stack.Runs.Secrets,
 		Links:     stack.Links(),
 		Functions: stack.Lambdas(), ToolFunction: stack.Function("tool"),
 		MaxWait: 25 * time.Second, // API Gateway gives up after 29

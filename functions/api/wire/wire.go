@@ -137,11 +137,6 @@ type Secret struct {
 	Value string `json:"value" minLength:"1" maxLength:"16000"`
 }
 
-// SecretName is all that is ever said of a secret.
-type SecretName struct {
-	Name string `json:"name"`
-}
-
 // NewLink asks for a link to a wait.
 type NewLink struct {
 	Recipient string `json:"recipient" minLength:"1" maxLength:"200" doc:"Who is recorded as the actor."`

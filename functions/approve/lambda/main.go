@@ -9,5 +9,6 @@ import (
 
 func main() {
 	stack := platform.Load()
+	stack.Runs.Secrets = stack.Vault()
 	platform.Start(gateway.Proxy{Handler: approve.Handler{Env: stack.CallingEnv(), Links: stack.Links()}}.Handle)
 }
