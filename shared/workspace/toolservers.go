@@ -10,10 +10,11 @@ import (
 	"agentforge/shared/finding"
 )
 
-// The servers whose tools are the entries of lambdas and of commands.
+// The servers whose tools are the entries of lambdas and of commands, and the datasets.
 const (
-	LambdaServer  = "lambda"
-	CommandServer = "command"
+	LambdaServer    = "lambda"
+	CommandServer   = "command"
+	KnowledgeServer = "knowledge"
 )
 
 // ServerNames lists the tool servers of every kind.
@@ -25,12 +26,17 @@ func (c *Config) ServerNames() []string {
 	if len(c.Commands) > 0 {
 		names = append(names, CommandServer)
 	}
+	if len(c.Knowledge)+len(c.Datasets) > 0 {
+		names = append(names, KnowledgeServer)
+	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
-// HasServer reports whether a tool server of any kind has this name.
-func (c *Config) HasServer(name string) bool { return slices.Contains(c.ServerNames(), name) }
+// HasServer reports whether a tool server of any kind has this name. Datasets need no entry in the file, so theirs is always there.
+func (c *Config) HasServer(name string) bool {
+	return name == KnowledgeServer || slices.Contains(c.ServerNames(), name)
+}
 
 // Tool returns what the admin says of a tool. One that is not listed is taken to write.
 func (c *Config) Tool(server, name string) Tool {
@@ -40,6 +46,8 @@ func (c *Config) Tool(server, name string) Tool {
 		tool = c.Lambdas[name].Tool
 	case server == CommandServer:
 		tool = c.Commands[name].Tool
+	case server == KnowledgeServer:
+		tool = Tool{Permission: KnowledgeServer + ":read", Trust: c.Knowledge[name].Trust}
 	case isAPI:
 		tool, inherited = api.Tools[name].Effective(), api.Trust
 	}
@@ -54,6 +62,8 @@ func (c *Config) DeclaredTools(server string) []string {
 		return slices.Sorted(maps.Keys(c.Lambdas))
 	case server == CommandServer:
 		return slices.Sorted(maps.Keys(c.Commands))
+	case server == KnowledgeServer:
+		return c.Datasets
 	case isAPI:
 		return slices.Sorted(maps.Keys(api.Tools))
 	}
@@ -94,6 +104,9 @@ func (c *Config) checkTools(report finding.Report) {
 	for name, command := range c.Commands {
 		command.check(name, report)
 	}
+	for name, dataset := range c.Knowledge {
+		dataset.check(name, report)
+	}
 }
 
 var serverName = regexp.MustCompile(`^[A-Za-z][\w-]{0,63}$`)
@@ -102,6 +115,8 @@ func checkServerName(at finding.Position, name string, report finding.Report) {
 	switch {
 	case name == LambdaServer || name == CommandServer:
 		report.Error(at, "invalid_value", fmt.Sprintf("the server name %q is reserved for the entries under %[1]ss", name), "choose another")
+	case name == KnowledgeServer:
+		report.Error(at, "invalid_value", fmt.Sprintf("the server name %q is reserved for datasets", name), "choose another")
 	case !serverName.MatchString(name):
 		report.Error(at, "invalid_value", fmt.Sprintf("a server cannot be called %q", name),
 			"start with a letter, and use letters, digits, _ and -")

@@ -12,6 +12,7 @@ import (
 	"agentforge/cmd/agentforge/client"
 	"agentforge/shared/document"
 	"agentforge/shared/finding"
+	"agentforge/shared/registry"
 	"agentforge/shared/workspace"
 )
 
@@ -20,26 +21,31 @@ func (a *app) applyCommand() *cobra.Command {
 	var dryRun bool
 	command := &cobra.Command{
 		Use:   "apply",
-		Short: "Send the workspace file to a server, replacing its tools and models",
+		Short: "Send the workspace file to a server, replacing its tools and models, and fill the datasets that have a folder",
 		Args:  cobra.NoArgs,
 		RunE: a.withAPI(func(ctx context.Context, api *client.Client, _ []string) error {
-			config, err := a.readWorkspace(environment)
+			root, config, err := a.readWorkspace(environment)
 			if err != nil {
 				return err
 			}
-			applied, err := api.Apply(ctx, config.JSON(), dryRun)
+			documents, err := a.readFolders(config)
 			if err != nil {
 				return err
 			}
-			var lines []string
-			for _, change := range applied.Changes {
-				lines = append(lines, fmt.Sprintf("%-8s%s", change.Kind, change.Path))
+			applied, err := api.Apply(ctx, root.JSON(), dryRun)
+			if err != nil {
+				return err
 			}
+			mirrored, err := a.mirror(ctx, api, documents, dryRun)
+			if err != nil {
+				return fmt.Errorf("%s%w", wordIf(!dryRun, "the file is applied, but not all of its documents: "), err)
+			}
+			applied.Changes = append(applied.Changes, mirrored...)
 			outcome := "Applied."
 			if dryRun {
 				outcome = "Nothing was applied."
 			}
-			return a.result(applied, "%s\n%s", cmp.Or(strings.Join(lines, "\n"), "No changes."), outcome)
+			return a.result(applied, "%s\n%s", changeLines(applied.Changes), outcome)
 		}),
 	}
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "only print what would change")
@@ -47,11 +53,27 @@ func (a *app) applyCommand() *cobra.Command {
 	return command
 }
 
-// readWorkspace checks the workspace file here, where findings can point into it and into its overlay.
-func (a *app) readWorkspace(environment string) (root *document.Node, err error) {
+func changeLines(changes []registry.Change) string {
+	var lines []string
+	for _, change := range changes {
+		lines = append(lines, fmt.Sprintf("%-8s%s", change.Kind, change.Path))
+	}
+	return cmp.Or(strings.Join(lines, "\n"), "No changes.")
+}
+
+func (a *app) workspaceFile() (string, error) {
 	path, err := a.configFor(".")
 	if path == "" {
-		return nil, cmp.Or(err, fmt.Errorf("there is no %s here or above; name one with --config", workspace.FileName))
+		return "", cmp.Or(err, fmt.Errorf("there is no %s here or above; name one with --config", workspace.FileName))
+	}
+	return path, nil
+}
+
+// readWorkspace checks the workspace file here, where findings can point into it and into its overlay.
+func (a *app) readWorkspace(environment string) (root *document.Node, _ *workspace.Config, err error) {
+	path, err := a.workspaceFile()
+	if err != nil {
+		return nil, nil, err
 	}
 	paths, report := []string{path}, finding.NewReport()
 	if extension := filepath.Ext(path); environment != "" {
@@ -60,14 +82,15 @@ func (a *app) readWorkspace(environment string) (root *document.Node, err error)
 	for _, path := range paths {
 		text, err := readFile(path)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		root = document.Overlay(root, document.Parse(path, text, report))
 	}
-	workspace.Decode(root, report)
+	config := workspace.Decode(root, report)
+	config.Dir = filepath.Dir(path)
 	if err := workspace.ToStore(report.List()).Err(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	a.noteFindings(report.List())
-	return root, nil
+	return root, config, nil
 }
