@@ -68,6 +68,7 @@ func New(services Services) http.Handler {
 	s.addWorkspace()
 	s.addResources()
 	s.addSecrets()
+	s.addKnowledge()
 	mux.HandleFunc("/", noRoute(mux))
 
 	public := http.NewServeMux()

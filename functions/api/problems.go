@@ -27,6 +27,7 @@ var statusOf = map[string]int{
 	"already_decided": http.StatusConflict,
 	"withdrawn":       http.StatusConflict,
 	"run_ended":       http.StatusConflict,
+	"being_deleted":   http.StatusConflict,
 	"not_failed":      http.StatusConflict,
 	"budget_exceeded": http.StatusPaymentRequired,
 	"file_too_large":  http.StatusRequestEntityTooLarge,

@@ -18,6 +18,7 @@ import (
 	"agentforge/shared/code/remote"
 	"agentforge/shared/invoke"
 	"agentforge/shared/invoke/awslambda"
+	"agentforge/shared/knowledge"
 	"agentforge/shared/links"
 	"agentforge/shared/registry"
 	"agentforge/shared/runs"
@@ -113,6 +114,9 @@ func (s *Stack) Env() *step.Env { return &step.Env{Runs: s.Runs, Registry: s.Reg
 func (s *Stack) CallingEnv() *step.Env {
 	return &step.Env{Runs: s.Runs, Registry: s.Registry, Secrets: s.Secrets()}
 }
+
+// Knowledge returns the workspaces' datasets.
+func (s *Stack) Knowledge() *knowledge.Library { return knowledge.New(s.Runs.Table, s.Runs.Now) }
 
 // Lambdas calls other functions.
 func (s *Stack) Lambdas() invoke.Invoker { return awslambda.New(s.Config) }

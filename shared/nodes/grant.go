@@ -65,6 +65,12 @@ func (r ToolRef) check(c Check) {
 			fix += ", or " + finding.Suggest(r.Server, names)
 		}
 		c.Block(r.At, "unknown_server", fmt.Sprintf("the tool server %q is not registered", r.Server), fix)
+	case r.Server == workspace.KnowledgeServer && declared != nil && r.Name != AllTools && !slices.Contains(declared, r.Name):
+		fix := "create it with agentforge datasets create " + r.Name
+		if meant, near := finding.Nearest(r.Name, declared); near {
+			fix = fmt.Sprintf("did you mean %q?", meant)
+		}
+		c.Block(r.At, "unknown_dataset", fmt.Sprintf("there is no dataset %q", r.Name), fix)
 	case declared != nil && r.Name != AllTools && !slices.Contains(declared, r.Name):
 		c.Block(r.At, "unknown_tool", fmt.Sprintf("%s has no tool %q", r.Server, r.Name), finding.Suggest(r.Name, declared))
 	default:

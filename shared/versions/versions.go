@@ -9,6 +9,7 @@ import (
 
 	"agentforge/shared/fault"
 	"agentforge/shared/finding"
+	"agentforge/shared/knowledge"
 	"agentforge/shared/store"
 	"agentforge/shared/validate"
 	"agentforge/shared/workflow"
@@ -63,6 +64,9 @@ type Draft struct {
 // Check validates a definition against its workspace, and pins the saved workflows that it calls.
 func (s *Service) Check(ctx context.Context, draft *Draft) (*workflow.Program, *workspace.Config, finding.List, error) {
 	config, err := s.Registry.Config(ctx, draft.Workspace, draft.ConfigPath)
+	if err == nil {
+		config, err = knowledge.WithDatasets(ctx, s.Table, draft.Workspace, config)
+	}
 	if err != nil {
 		return nil, nil, nil, err
 	}
@@ -129,6 +133,9 @@ func (s *Service) Activate(ctx context.Context, workspace, name string, number i
 		return nil, nil, err
 	}
 	config, err := s.Registry.Config(ctx, workspace, version.ConfigPath)
+	if err == nil {
+		config, err = knowledge.WithDatasets(ctx, s.Table, workspace, config)
+	}
 	if err != nil {
 		return nil, nil, err
 	}

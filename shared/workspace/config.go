@@ -21,6 +21,7 @@ type Config struct {
 	APIs      map[string]RESTAPI  `json:"http_apis"`
 	Lambdas   map[string]Lambda   `json:"lambdas"`
 	Commands  map[string]Command  `json:"commands"`
+	Knowledge map[string]Dataset  `json:"knowledge"`
 	Models    map[string]Price    `json:"models"`
 	Providers map[string]Provider `json:"providers"`
 	Defaults  Defaults            `json:"defaults"`
@@ -29,6 +30,8 @@ type Config struct {
 	Notifications Notifications `json:"notifications"`
 	Policy        Policy        `json:"policy"`
 
+	// Datasets names those that exist. It is nil where that is not known, and set by knowledge.WithDatasets.
+	Datasets []string
 	// InClear are the credentials that the file spells out. They are redacted as secrets are.
 	InClear []Literal
 	// Dir is the folder in which stdio servers and commands start.

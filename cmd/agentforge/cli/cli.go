@@ -91,7 +91,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.validateCommand(), a.compileCommand(), a.graphCommand(),
 		a.runCommand(), a.respondCommand(), a.runsCommand(), a.testCommand(),
 		a.pushCommand(), a.activateCommand(), a.deactivateCommand(),
-		a.applyCommand(), a.toolsCommand(), a.budgetsCommand(), a.secretsCommand(), a.keysCommand(), a.devCommand(),
+		a.applyCommand(), a.toolsCommand(), a.budgetsCommand(), a.secretsCommand(), a.datasetsCommand(), a.keysCommand(), a.devCommand(),
 	)
 	return root
 }

@@ -48,6 +48,10 @@ func (a *app) readDraft(path string) (*draft, error) {
 }
 
 func (a *app) push(ctx context.Context, api *client.Client, d *draft) (*wire.Version, error) {
+	// The embedded runtime reads the workspace file as it is now, and so its datasets follow their folders.
+	if _, err := a.mirrorFile(ctx, api, d.configPath); err != nil {
+		return nil, err
+	}
 	version, err := api.Push(ctx, d.name, d.source, d.configPath)
 	if err == nil && (a.server != "" || d.parsed == nil) {
 		a.noteFindings(version.Findings)

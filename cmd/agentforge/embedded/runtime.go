@@ -19,6 +19,7 @@ import (
 	"agentforge/shared/code"
 	"agentforge/shared/code/sandbox"
 	"agentforge/shared/invoke/awslambda"
+	"agentforge/shared/knowledge"
 	"agentforge/shared/links"
 	"agentforge/shared/nodes"
 	"agentforge/shared/registry"
@@ -109,7 +110,7 @@ func Open(ctx context.Context, options Options) (_ *Runtime, err error) {
 	service.Secrets = &vault.Vault{Table: table, Store: secrets, Key: signer.Key, Ambient: ambient, Now: now}
 
 	env := &step.Env{Runs: service, Registry: options.Configs, Secrets: secrets}
-	invoke := functions(env, r.servers, userfunction.Caller{Starlark: cmp.Or[code.Runner](options.Starlark, sandbox.Runner{}), Lambdas: lambdas})
+	invoke := functions(env, r.servers.WithKnowledge(knowledge.New(table, now)), userfunction.Caller{Starlark: cmp.Or[code.Runner](options.Starlark, sandbox.Runner{}), Lambdas: lambdas})
 	if options.WrapFunctions != nil {
 		invoke = options.WrapFunctions(invoke)
 	}
