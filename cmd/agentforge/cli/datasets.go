@@ -81,7 +81,7 @@ func (a *app) addDocuments(ctx context.Context, api *client.Client, args []strin
 	for _, upload := range uploads {
 		document, err := a.addDocument(ctx, api, args[0], upload)
 		if err != nil {
-			return fmt.Errorf("%w (%d of %d were added)", err, len(added.Items), len(uploads))
+			return fmt.Errorf("%w%s", err, wordIf(len(added.Items) > 0, fmt.Sprintf(" (%d of %d were added)", len(added.Items), len(uploads))))
 		}
 		added.Items = append(added.Items, document)
 	}

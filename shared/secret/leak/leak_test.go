@@ -92,8 +92,8 @@ func TestLeavesAloneWhatIsNoSecret(t *testing.T) {
 		"550e8400-e29b-41d4-a716-446655440000", "file_0123456789abcdef0123456789abcdef", "01jfx3v8k2m9q7r5t4w6y8z0ab",
 		"I forgot my password. Password: please reset it. The secret: patience. Token: expired.",
 		"the bearer responsibilities of Travis, internationalization", "risk-assessment-for-the-year-2024", "sk-learn-pipeline-for-2024-models",
-		`password = request.form["password"]`, "token = get_token(user1)", "password: string", "password = password2", "api_key=os.environ.API_KEY2",
-		"password = hashed_password_v2", `{"next_page_token": "` + random(40) + `"}`, "idempotency_key: " + random(32), "max_tokens: 4096",
+		`password = request.form["password"]`, "token = get_token(user1)", "password: string", "private_key: ec.EllipticCurvePrivateKey", "password = password2", "api_key=os.environ.API_KEY2",
+		"password = hashed_password_v2", `{"next_page_token": "` + random(40) + `"}`, "idempotency_key: " + random(32), "max_tokens: 4096", `{"token":1234567890123456}`,
 		"postgres://user:password@host/db", "postgres://app:{{secret.DB}}@db", "https://example.com:8080/a@b", "Bearer {{secret.ERP_TOKEN}}",
 		"sk-xxxxxxxxxxxxxxxxxxxxxxxx", "OPENAI_API_KEY=your-api-key-here", "It starts with -----BEGIN PRIVATE KEY----- and a line.",
 		"data:image/png;base64," + image, wrapped.String(), base64.URLEncoding.EncodeToString(noise(8 << 20)),
@@ -130,8 +130,9 @@ func TestEveryPatternCompiles(t *testing.T) {
 
 func FuzzRedact(f *testing.F) {
 	f.Add(`a "password": "hunter22\\" ://a:b@c sk-` + random(30))
+	f.Add(`"password": &00000000000 password:`)
 	f.Fuzz(func(t *testing.T, text string) {
-		quoted, _ := json.Marshal(map[string]string{"text": text, text: "value"})
+		quoted, _ := json.Marshal(map[string]any{"list": []any{text, 1234567890123456, true}, text: 1234567890123456})
 		require.True(t, json.Valid([]byte(Redact(string(quoted)))), string(quoted))
 		_, found := Shape(text)
 		require.Equal(t, found, Redact(text) != text)

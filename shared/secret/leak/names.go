@@ -196,6 +196,10 @@ func valueAfter(text string, at int) (start, end int) {
 	text = text[:min(len(text), at+longest)]
 	start = len(text) - len(strings.TrimLeft(text[at:], " \t=>\"'`\\"))
 	quoted := strings.ContainsAny(text[at:start], "\"'`")
+	// An escape is no literal, and what follows the end of a string of JSON is no part of it.
+	if start == len(text) || text[start-1] == '\\' || strings.IndexByte(",:]}", text[start]) >= 0 {
+		return start, start
+	}
 	rest := WithoutScheme(text[start:])
 	stops := " \t\r\n\"'`\\"
 	if !quoted {
@@ -209,17 +213,18 @@ func valueAfter(text string, at int) (start, end int) {
 	}
 	value := strings.TrimRight(text[start:end], ".")
 	isField := strings.Contains(value, ".") && !hasRandomPart(value)
-	if isField || strings.HasPrefix(text[end:], "(") || strings.HasPrefix(text[end:], "[") || strings.HasPrefix(text[end:], "://") || isIdentifier(value) {
+	isNumber := strings.Trim(value, "0123456789+-.eE") == "" // in JSON, the mark cannot stand for one
+	if isField || isNumber || strings.HasPrefix(text[end:], "(") || strings.HasPrefix(text[end:], "[") || strings.HasPrefix(text[end:], "://") || isIdentifier(value) {
 		return start, start
 	}
 	// The padding of base64 belongs to the value.
 	return start, len(text) - len(strings.TrimLeft(text[start+len(value):], "="))
 }
 
-// isIdentifier reports whether a value reads as a name in code, such as password2, sha256_hash or defaultAccessTokenValue.
+// isIdentifier reports whether a value reads as a name in code, such as password2, sha256_hash or rsa.RSAPrivateKey.
 func isIdentifier(value string) bool {
 	words := wordsOf(strings.TrimRight(value, "0123456789"))
-	return len(words) > 0 && count(value, isDigit) <= 3 && count(value, isAlphanumeric)+strings.Count(value, "_") == len(value) &&
+	return len(words) > 0 && count(value, isDigit) <= 5 && count(value, isAlphanumeric)+strings.Count(value, "_")+strings.Count(value, ".") == len(value) &&
 		slices.ContainsFunc(words, func(word string) bool {
 			return slices.Contains(strings.Fields("password passwd pwd token key secret hash hashed credentials"), word)
 		})
