@@ -177,11 +177,13 @@ func TestEveryRouteNeedsAKeyAndStaysInItsWorkspace(t *testing.T) {
 	require.Equal(t, http.StatusOK, s.get("/healthz", "Authorization", "").status)
 	require.Greater(t, len(document.Paths), 12)
 
-	values := strings.NewReplacer("{name}", "test", "{n}", "1", "{run_id}", r.ID, "{node_id}", "review", "{visit}", "1", "{secret}", "NAME")
+	values := strings.NewReplacer("{name}", "test", "{n}", "1", "{run_id}", r.ID, "{node_id}", "review", "{visit}", "1", "{secret}", "NAME",
+		"{dataset}/documents", "faq/documents?name=a")
 	for path, methods := range document.Paths {
 		for method := range methods {
 			method, url := strings.ToUpper(method), values.Replace(path)
-			body := map[string]any{"respond": object{"action": "approved"}, "links": object{"recipient": "x"}}[path[strings.LastIndex(path, "/")+1:]]
+			body := map[string]any{"respond": object{"action": "approved"}, "links": object{"recipient": "x"},
+				"documents": object{"name": "a", "text": "b"}, "search": object{"query": "a"}}[path[strings.LastIndex(path, "/")+1:]]
 			for _, header := range []string{"", "Bearer ", "Bearer af_default_GUESS", s.key} {
 				s.send(method, url, body, "Authorization", header).problem(t, 401, "unauthorized")
 			}

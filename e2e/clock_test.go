@@ -54,7 +54,8 @@ func TestResumingSendsANewLinkOnceTheOldOneIsStale(t *testing.T) {
 	t.Parallel()
 	s, advance := newClockedStack(t)
 	address, posts := receiver(t, 0)
-	s.configure(fmt.Sprintf("notifications: {webhook: {url: %q, secret: shared, events: [waiting]}}", address))
+	s.setSecret("HOOK", "shared")
+	s.configure(fmt.Sprintf("notifications: {webhook: {url: %q, secret: '{{secret.HOOK}}', events: [waiting]}}", address))
 	nextLink := func() string {
 		var body struct {
 			URL string `json:"approval_url"`

@@ -54,13 +54,15 @@ func Decode(root *document.Node, report finding.Report) *Config {
 		document.Decoder{Report: report}.Fields("the workspace file", root, config)
 	}
 	config.checkTools(report)
-	config.checkCredentials("", "", root, report)
 	config.Defaults.Check(report)
 	config.Notifications.check(report)
 	for name, price := range config.Models {
 		if _, _, ok := SplitModel(name); !ok {
 			report.Error(price.At, "invalid_value", fmt.Sprintf("the model %q has no provider", name), "write provider/model")
 		}
+	}
+	if !report.HasErrors() {
+		config.checkCredentials("", "", root, report)
 	}
 	return config
 }
