@@ -335,8 +335,8 @@ Resources:
             Action: secretsmanager:GetSecretValue
             Resource: !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:agentforge/${AWS::StackName}/*
 
-  # Pins what tool servers say of their tools, under the version that first uses them.
-  PinPolicy:
+  # Pins what tool servers say of their tools, under the version that first uses them, and searches datasets.
+  ToolPolicy:
     Type: AWS::IAM::ManagedPolicy
     Properties:
       PolicyDocument:
@@ -349,6 +349,10 @@ Resources:
           - Effect: Allow
             Action: ["s3:GetObject", "s3:PutObject"]
             Resource: !Sub ${Bucket.Arn}/*/pins/*
+          - Effect: Allow
+            Action: ["dynamodb:GetItem", "dynamodb:Query"]
+            Resource: !GetAtt Table.Arn
+            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#datasets", "*#dataset#*"]}}
 
   UserFunctionPolicy:
     Type: AWS::IAM::ManagedPolicy
@@ -565,7 +569,7 @@ Resources:
         Version: "2012-10-17"
         Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
       PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
-      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref PinPolicy, !Ref UserFunctionPolicy, !Ref OutputFilePolicy]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref ToolPolicy, !Ref UserFunctionPolicy, !Ref OutputFilePolicy]
 
   AgentloopFunction:
     Type: AWS::Serverless::Function
@@ -584,7 +588,7 @@ Resources:
         Version: "2012-10-17"
         Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
       PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
-      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref PinPolicy, !Ref UserFunctionPolicy, !Ref OutputFilePolicy]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref ToolPolicy, !Ref UserFunctionPolicy, !Ref OutputFilePolicy]
 
   ToolFunction:
     Type: AWS::Serverless::Function
@@ -603,7 +607,7 @@ Resources:
         Version: "2012-10-17"
         Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
       PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
-      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref PinPolicy, !Ref UserFunctionPolicy]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref ToolPolicy, !Ref UserFunctionPolicy]
 
   EvaluatorFunction:
     Type: AWS::Serverless::Function
@@ -731,7 +735,7 @@ Resources:
                 Action: states:StopExecution
                 Resource: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:execution:${AWS::StackName}_*
               - Effect: Allow
-                Action: ["secretsmanager:CreateSecret", "secretsmanager:PutSecretValue"]
+                Action: ["secretsmanager:CreateSecret", "secretsmanager:PutSecretValue", "secretsmanager:DeleteSecret", "secretsmanager:RestoreSecret"]
                 Resource: !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:agentforge/${AWS::StackName}/*
 
   ApproveFunction:

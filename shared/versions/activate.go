@@ -22,7 +22,7 @@ func (s *Service) Audit(ctx context.Context, workspace, name string, number int)
 	if err != nil {
 		return nil, audit.Verdict{}, err
 	}
-	config, err := s.Registry.Config(ctx, workspace, version.ConfigPath)
+	config, err := s.catalogue(ctx, workspace, version.ConfigPath)
 	if err != nil {
 		return nil, audit.Verdict{}, err
 	}

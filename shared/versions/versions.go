@@ -11,6 +11,7 @@ import (
 	"agentforge/shared/auditlog"
 	"agentforge/shared/fault"
 	"agentforge/shared/finding"
+	"agentforge/shared/knowledge"
 	"agentforge/shared/series"
 	"agentforge/shared/store"
 	"agentforge/shared/workflow"
@@ -63,7 +64,7 @@ type Draft struct {
 
 // Check validates and audits a definition against its workspace, and pins the saved workflows that it calls.
 func (s *Service) Check(ctx context.Context, draft *Draft) (*workflow.Program, *workspace.Config, audit.Verdict, error) {
-	config, err := s.Registry.Config(ctx, draft.Workspace, draft.ConfigPath)
+	config, err := s.catalogue(ctx, draft.Workspace, draft.ConfigPath)
 	if err != nil {
 		return nil, nil, audit.Verdict{}, err
 	}
@@ -78,6 +79,15 @@ func (s *Service) Check(ctx context.Context, draft *Draft) (*workflow.Program, *
 		report.Findings, err = s.checkAgents(ctx, draft.Workspace, program, report.Findings)
 	}
 	return program, config, report, err
+}
+
+// catalogue is all that a definition is checked against.
+func (s *Service) catalogue(ctx context.Context, workspace, configPath string) (*workspace.Config, error) {
+	config, err := s.Registry.Config(ctx, workspace, configPath)
+	if err != nil {
+		return nil, err
+	}
+	return knowledge.WithDatasets(ctx, s.Table, workspace, config)
 }
 
 // find returns a version's definition, or nil. Number 0 is the active version, or the latest if none is.
