@@ -336,8 +336,8 @@ Resources:
             Action: secretsmanager:GetSecretValue
             Resource: !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:agentforge/${AWS::StackName}/*
 
-  # Pins what tool servers say of their tools, under the version that first uses them.
-  PinPolicy:
+  # Pins what tool servers say of their tools, under the version that first uses them, and searches datasets.
+  ToolPolicy:
     Type: AWS::IAM::ManagedPolicy
     Properties:
       PolicyDocument:
@@ -350,6 +350,10 @@ Resources:
           - Effect: Allow
             Action: ["s3:GetObject", "s3:PutObject"]
             Resource: !Sub ${Bucket.Arn}/*/pins/*
+          - Effect: Allow
+            Action: ["dynamodb:GetItem", "dynamodb:Query"]
+            Resource: !GetAtt Table.Arn
+            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#datasets", "*#dataset#*"]}}
 
   UserFunctionPolicy:
     Type: AWS::IAM::ManagedPolicy
@@ -566,7 +570,7 @@ Resources:
         Version: "2012-10-17"
         Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
       PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
-      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref PinPolicy, !Ref UserFunctionPolicy, !Ref OutputFilePolicy]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref ToolPolicy, !Ref UserFunctionPolicy, !Ref OutputFilePolicy]
 
   AgentloopFunction:
     Type: AWS::Serverless::Function
@@ -585,7 +589,7 @@ Resources:
         Version: "2012-10-17"
         Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
       PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
-      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref PinPolicy, !Ref UserFunctionPolicy, !Ref OutputFilePolicy]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref ToolPolicy, !Ref UserFunctionPolicy, !Ref OutputFilePolicy]
 
   ToolFunction:
     Type: AWS::Serverless::Function
@@ -604,7 +608,7 @@ Resources:
         Version: "2012-10-17"
         Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
       PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
-      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref PinPolicy, !Ref UserFunctionPolicy]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref ToolPolicy, !Ref UserFunctionPolicy]
 
   EvaluatorFunction:
     Type: AWS::Serverless::Function
@@ -735,7 +739,7 @@ Resources:
                 Action: states:StopExecution
                 Resource: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:execution:${AWS::StackName}_*
               - Effect: Allow
-                Action: ["secretsmanager:CreateSecret", "secretsmanager:PutSecretValue"]
+                Action: ["secretsmanager:CreateSecret", "secretsmanager:PutSecretValue", "secretsmanager:DeleteSecret", "secretsmanager:RestoreSecret"]
                 Resource: !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:agentforge/${AWS::StackName}/*
 
   ApproveFunction:

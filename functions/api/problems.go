@@ -14,6 +14,7 @@ import (
 	"agentforge/functions/api/wire"
 	"agentforge/shared/fault"
 	"agentforge/shared/finding"
+	"agentforge/shared/secret/leak"
 )
 
 // statusOf maps the codes of faults. Any other is a request that is understood and refused: 422.
@@ -31,6 +32,7 @@ var statusOf = map[string]int{
 	"not_failed":         http.StatusConflict,
 	"budget_exceeded":    http.StatusPaymentRequired,
 	"file_too_large":     http.StatusRequestEntityTooLarge,
+	"being_deleted":      http.StatusConflict,
 
 	"invalid_credentials": http.StatusUnauthorized,
 	"not_an_approver":     http.StatusForbidden,
@@ -73,7 +75,7 @@ func init() {
 		if status == http.StatusRequestEntityTooLarge {
 			code = "too_large"
 		}
-		return newProblem(status, code, cmp.Or(strings.Join(details, "; "), message))
+		return newProblem(status, code, leak.Redact(cmp.Or(strings.Join(details, "; "), message)))
 	}
 }
 

@@ -18,9 +18,6 @@ func (s server) addWorkspace() {
 		OperationID: "apply-workspace", Method: http.MethodPut, Path: "/workspace", Summary: "Replace the workspace's tools, models and policy",
 		Description: "The body is the workspace file, YAML or JSON.",
 	}, s.apply)
-	route(s, auth.Administer, huma.Operation{
-		OperationID: "set-secret", Method: http.MethodPut, Path: "/secrets/{secret}", Summary: "Set a secret, which no route returns",
-	}, s.setSecret)
 	route(s, auth.Own, huma.Operation{
 		OperationID: "create-link", Method: http.MethodPost, Path: "/executions/{run_id}/nodes/{node_id}/links", DefaultStatus: http.StatusCreated,
 		Summary: "Create a link with which one person can answer this wait, with no key",
@@ -40,15 +37,6 @@ func (s server) apply(ctx context.Context, caller auth.Principal, in *applyReque
 	config, _ := workspace.Parse(workspace.FileName, in.RawBody) // Apply has checked it
 	outdated, err := s.Versions.Outdated(ctx, caller.Workspace, config)
 	return ok(wire.Applied{Changes: changes, Findings: append(findings, outdated...)}, err)
-}
-
-type secretRequest struct {
-	Name string `path:"secret" pattern:"^[A-Za-z0-9_]{1,100}$" patternDescription:"up to 100 letters, digits and _"`
-	Body wire.Secret
-}
-
-func (s server) setSecret(ctx context.Context, caller auth.Principal, in *secretRequest) (*reply[wire.SecretName], error) {
-	return ok(wire.SecretName{Name: in.Name}, s.Secrets.SetSecret(ctx, caller.Workspace, in.Name, in.Body.Value))
 }
 
 type linkRequest struct {

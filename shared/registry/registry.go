@@ -70,6 +70,7 @@ func (r *Registry) Config(ctx context.Context, name, _ string) (*workspace.Confi
 // Apply replaces the workspace's file, unless it is a dry run, and returns what that changes.
 func (r *Registry) Apply(ctx context.Context, by auth.Principal, text []byte, dryRun bool) (changes []Change, _ finding.List, _ error) {
 	config, findings := workspace.Parse(workspace.FileName, text)
+	findings = workspace.ToStore(findings)
 	if err := findings.Err(); err != nil {
 		return nil, findings, err
 	}

@@ -21,6 +21,7 @@ type Config struct {
 	APIs      map[string]RESTAPI  `json:"http_apis"`
 	Lambdas   map[string]Lambda   `json:"lambdas"`
 	Commands  map[string]Command  `json:"commands"`
+	Knowledge map[string]Dataset  `json:"knowledge"`
 	Models    map[string]Price    `json:"models"`
 	Providers map[string]Provider `json:"providers"`
 	Defaults  Defaults            `json:"defaults"`
@@ -32,6 +33,10 @@ type Config struct {
 
 	Agents map[string]AgentAccess `json:"agents"`
 
+	// Datasets names those that exist. It is nil where that is not known, and set by knowledge.WithDatasets.
+	Datasets []string
+	// InClear are the credentials that the file spells out. They are redacted as secrets are.
+	InClear []Literal
 	// Dir is the folder in which stdio servers and commands start.
 	Dir string
 	// OnLambda and HasLayer are set by the runtime: tools run on Lambda, with a layer of the admin's programs.
@@ -61,6 +66,9 @@ func Decode(root *document.Node, report finding.Report) *Config {
 		if _, _, ok := SplitModel(name); !ok {
 			report.Error(price.At, "invalid_value", fmt.Sprintf("the model %q has no provider", name), "write provider/model")
 		}
+	}
+	if !report.HasErrors() {
+		config.checkCredentials("", "", root, report)
 	}
 	return config
 }

@@ -11,6 +11,7 @@ import (
 
 func main() {
 	stack := platform.Load()
+	stack.Runs.Secrets = stack.Vault()
 	handler := approve.Handler{Env: stack.CallingEnv(), Links: stack.Links()}
 	platform.Start(gateway.Proxy{Handler: handler, PublicURL: os.Getenv("AGENTFORGE_PUBLIC_URL")}.Handle)
 }
