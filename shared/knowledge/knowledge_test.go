@@ -170,7 +170,7 @@ func TestConcurrentUploadsLeaveOneWholeDocumentEach(t *testing.T) {
 	_, err = b.Delete(t.Context(), faq, "ada")
 	require.NoError(t, err)
 	require.Zero(t, b.itemsLeft())
-	entries, _, err := store.List[auditlog.Entry](t.Context(), b.table, store.Query{Partition: store.Partition(faq.Workspace, "log")})
+	entries, _, err := auditlog.List(t.Context(), b.table, faq.Workspace, auditlog.Filter{Limit: 100})
 	require.NoError(t, err)
 	actions := map[string]int{}
 	for _, entry := range entries {
