@@ -112,5 +112,5 @@ func TestAnotherWorkspaceHasNothingOfTheMachine(t *testing.T) {
 	p.exec(0, "workspaces", "set", "staging", "--allow-programs")
 	s.configure(program)
 	require.Contains(t, p.exec(1, "workspaces", "set", "staging", "--allow-programs=false").stderr.String(), "mcp_servers.local")
-	require.Equal(t, "workspace:default", s.logged("action=workspace.created")[0].Via)
+	require.Equal(t, "workspace:default", s.auditLog("action=workspace.created")[0].Via)
 }

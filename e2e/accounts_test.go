@@ -148,7 +148,7 @@ func TestSignInIsThrottledAlikeWithAndWithoutAnAccount(t *testing.T) {
 	require.Contains(t, refused.problem(t, http.StatusTooManyRequests, "too_many_attempts"), "try again in 1")
 	require.NotEmpty(t, refused.header.Get("Retry-After"))
 	s.as(member.key).get("/me").succeeds(t)
-	require.Len(t, s.logged("action=session.refused"), 10)
+	require.Len(t, s.auditLog("action=session.refused"), 10)
 
 	s.signIn("no-such-workspace", "known@example.com", goodPassword).problem(t, 401, "invalid_credentials")
 	s.signIn(workspace, goodPassword, "typed into the wrong field").problem(t, 401, "invalid_credentials")

@@ -87,8 +87,8 @@ type logEntry struct {
 	Details                     object
 }
 
-// logged returns the entries of the audit log that a query selects, oldest first.
-func (s *stack) logged(query string) (entries []logEntry) {
+// auditLog returns the entries of the audit log that a query selects, oldest first.
+func (s *stack) auditLog(query string) (entries []logEntry) {
 	for after := ""; ; {
 		var page struct {
 			Items []logEntry

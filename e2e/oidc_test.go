@@ -90,7 +90,7 @@ func TestGroupsAtAnOIDCProviderDecideWhoEntersAndAsWhat(t *testing.T) {
 	s.signInThrough("clerk").shows(http.StatusForbidden, "in no group")
 	clerk.open(s.url+"/me").shows(http.StatusUnauthorized, "unauthorized")
 	var actions []string
-	for _, entry := range s.logged("actor=agentforge:oidc") {
+	for _, entry := range s.auditLog("actor=agentforge:oidc") {
 		actions = append(actions, entry.Action)
 	}
 	require.Equal(t, []string{"member.joined", "member.changed", "member.removed"}, actions)

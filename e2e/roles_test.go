@@ -59,7 +59,7 @@ func TestARunnerRunsOnlyWhatIsActiveAndAnEditorApprovesNothing(t *testing.T) {
 	runner.control(r, "stop", nil).succeeds(t)
 
 	var done []string
-	for _, entry := range s.logged("subject=" + r.ID) {
+	for _, entry := range s.auditLog("subject=" + r.ID) {
 		done = append(done, entry.Actor+" "+entry.Action)
 	}
 	require.Equal(t, []string{
@@ -117,7 +117,7 @@ func TestOnlyANamedApproverWhoHasSignedInAnswers(t *testing.T) {
 	b.open("").submit("action", "approved", "csrf_token", "").shows(http.StatusForbidden, "CSRF token")
 	b.submit("action", "approved").shows(http.StatusOK, "by clerk@example.com")
 	s.settle(r).completedWith(t, `"clerk@example.com"`)
-	require.Equal(t, "clerk@example.com", s.logged("action=wait&subject=" + r.ID)[0].Actor)
+	require.Equal(t, "clerk@example.com", s.auditLog("action=wait&subject=" + r.ID)[0].Actor)
 }
 
 func TestAMemberOfAnotherWorkspaceIsNoApprover(t *testing.T) {
@@ -134,7 +134,8 @@ func TestSlackAndEscalationLeadToSignInToo(t *testing.T) {
 	s := newBareStack(t)
 	address, posts := receiver(t, 0)
 	s.setSecret("SLACK_SIGNING_SECRET", "slack-secret-0123")
-	s.configure(fmt.Sprintf(`notifications: {slack: {webhook_url: %q, signing_secret: "{{secret.SLACK_SIGNING_SECRET}}"}}`, address))
+	s.setSecret("SLACK_URL", address+"/hook")
+	s.configure(`notifications: {slack: {webhook_url: "{{secret.SLACK_URL}}", signing_secret: "{{secret.SLACK_SIGNING_SECRET}}"}}`)
 	director := s.member("director@example.com", "approver")
 	const settings = "approvers: [finance], escalation_recipients: [director@example.com], "
 	r := s.run(reviewed(settings+"timeout_hours: 5, notification: {channels: [slack]}"), object{})
@@ -187,7 +188,7 @@ func TestTheLogSaysWhoChangedWhatAndARunWritesNothingToIt(t *testing.T) {
 	admin.configure("policy: {waivers: [{rule: untrusted_write, workflow: a, reason: Old}]}")
 	admin.configure("budgets: {workspace: {monthly_usd: 77}}\npolicy: {waivers: [{rule: untrusted_write, workflow: b, node: pay, reason: Small sums}]}")
 	admin.send(http.MethodPut, "/workspace?dry_run=true", "{}").succeeds(t)
-	applied := s.logged("action=workspace.applied&actor=admin@example.com")
+	applied := s.auditLog("action=workspace.applied&actor=admin@example.com")
 	require.Len(t, applied, 2)
 	require.Equal(t, logEntry{Actor: "admin@example.com", Action: "workspace.applied", Subject: s.me().Workspace, Details: object{
 		"changes":         []any{"added budgets.workspace", "changed policy.waivers"},
@@ -196,18 +197,18 @@ func TestTheLogSaysWhoChangedWhatAndARunWritesNothingToIt(t *testing.T) {
 	}}, applied[1])
 
 	version, middle := s.push(named(reviewed(""))), url.QueryEscape(time.Now().Format(time.RFC3339Nano))
-	before, r := s.logged(""), &run{}
+	before, r := s.auditLog(""), &run{}
 	s.post("/workflows/test/executions", object{"version": version}).into(t, http.StatusCreated, r)
 	s.submit(s.link(s.settle(r), "review"), "action=approved&comment=Private")
 	s.settle(r).completedWith(t, `"lead@example.com"`)
-	require.Equal(t, before, s.logged("until="+middle))
-	since := s.logged("since=" + middle)
+	require.Equal(t, before, s.auditLog("until="+middle))
+	since := s.auditLog("since=" + middle)
 	require.Len(t, since, 2)
 	require.Equal(t, []string{"link.created", "wait.answered", "lead@example.com", "link"}, []string{since[0].Action, since[1].Action, since[1].Actor, since[1].Via})
 	require.NotContains(t, fmt.Sprint(since), "Private")
 
 	var actions []string
-	for _, entry := range s.logged("actor=admin@example.com") {
+	for _, entry := range s.auditLog("actor=admin@example.com") {
 		actions = append(actions, entry.Action)
 	}
 	require.Equal(t, []string{"member.joined", "session.started", "workspace.applied", "workspace.applied"}, actions)

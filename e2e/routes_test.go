@@ -25,6 +25,8 @@ func resources(s *stack) map[string]string {
 	r := s.run(reviewLoop, object{})
 	s.post("/workflows/test/versions/1/activate", nil).succeeds(s.t)
 	s.pushAgent(helper)
+	s.send(http.MethodPut, "/datasets/kept", nil).into(s.t, http.StatusCreated, &object{})
+	s.post("/datasets/kept/documents", object{"name": "sample", "text": "Kept text"}).into(s.t, http.StatusCreated, &object{})
 	s.setSecret("KEPT", "kept-value-0123")
 	s.member("member@example.com", "viewer")
 	var file, invitation struct{ ID string }
@@ -36,7 +38,7 @@ func resources(s *stack) map[string]string {
 	}
 	return map[string]string{
 		"workflows": "test", "agents": "helper", "versions": "1", "executions": r.ID, "nodes": "review", "visits": "1", "files": file.ID, "secrets": "KEPT",
-		"members": "member@example.com", "invitations": invitation.ID, "keys": key, "workspaces": "kept",
+		"members": "member@example.com", "invitations": invitation.ID, "keys": key, "workspaces": "kept", "datasets": "kept",
 	}
 }
 

@@ -39,7 +39,7 @@ func (s server) addAccess(public *http.ServeMux, operations http.Handler) {
 		public.Handle(op.Method+" "+op.Path, unauthenticated(assumeJSON(operations)))
 		return op
 	}
-	pages := signin.Pages{Members: s.members(), Registry: s.Versions.Registry, Secrets: s.Secrets}
+	pages := signin.Pages{Members: s.members(), Registry: s.Versions.Registry, Secrets: s.Secrets.Store}
 	pages.AddTo(public)
 
 	route(s, anyone, open(operation("sign-in-methods", http.MethodGet, "/sign-in-methods", "See how a workspace's members sign in")),
