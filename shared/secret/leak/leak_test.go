@@ -68,6 +68,9 @@ func TestRedactsOnlyTheCredential(t *testing.T) {
 		"Authorization: Bearer %s":           random(32),
 		"-H 'Authorization: Basic %s'":       "dXNlcjpwYXNzd29yZA==",
 		"DB_PASSWORD=%s\nDEBUG=1":            "hunter22",
+		"password=%s":                        "Password123",
+		"password:%sでログインできません":              "hunter22",
+		"secret_key: %s":                     "/" + random(20) + "/" + random(18),
 		"Server=db;Pwd=%s;Port=1":            "Tr0ub4dor!",
 		`{"apiKey": "%s", "n": 1}`:           "0123456789abcdef0123456789abcdef",
 		`"{\"client_secret\":\"%s\"}"`:       random(20),
@@ -95,6 +98,11 @@ func TestLeavesAloneWhatIsNoSecret(t *testing.T) {
 		`password = request.form["password"]`, "token = get_token(user1)", "password: string", "private_key: ec.EllipticCurvePrivateKey", "password = password2", "api_key=os.environ.API_KEY2",
 		"password = hashed_password_v2", `{"next_page_token": "` + random(40) + `"}`, "idempotency_key: " + random(32), "max_tokens: 4096", `{"token":1234567890123456}`,
 		"postgres://user:password@host/db", "postgres://app:{{secret.DB}}@db", "https://example.com:8080/a@b", "Bearer {{secret.ERP_TOKEN}}",
+		"password: 密码错误3次，请重置password", "token: 有効期限が切れていますので再発行してください", `{"secret": "конфиденциальность"}`,
+		"authorization: Genehmigungsverfahren", "the bearer Rechtsschutzversicherungen", `{"token":"internationalization"}`,
+		"const token = authorizationHeaderValue;", "https://example.com/sk-hynix-semiconductormanufacturing-news", "http://localhost:3000|user@example.com",
+		"pwd: /home/user1/project", "password: /run/secrets/db_password1", "credentials: ~/keys/serviceaccount12345.json",
+		`{"nextForwardToken": "f/` + random(40) + `"}`, "token: 0xdAC17F958D2ee523a2206206994597C13D831ec7",
 		"sk-xxxxxxxxxxxxxxxxxxxxxxxx", "OPENAI_API_KEY=your-api-key-here", "It starts with -----BEGIN PRIVATE KEY----- and a line.",
 		"data:image/png;base64," + image, wrapped.String(), base64.URLEncoding.EncodeToString(noise(8 << 20)),
 	} {
@@ -114,6 +122,7 @@ func TestNamed(t *testing.T) {
 		{"max_tokens", "100000"}, {"token_count", "123456"}, {"token_url", "https://a.example"}, {"page_token", "abc123"}, {"sort_key", "abc123"},
 		{"key", "PROJ-123"}, {"password", ""}, {"password", "{{input.password}}"}, {"authorization", "Bearer {{secret.X}}"}, {"api_key", "${KEY}"},
 		{"password", "********"}, {"password", Mark}, {"token", "USDC"}, {"authorization", "given by the manager"}, {"has_password", "yes"}, {"", "a"},
+		{"reset_password", "yes"}, {"pwd", "/home/me"}, {"token", "▁running"}, {"credentials", "same-origin"},
 	} {
 		assert.False(t, Named(field[0], field[1]), field)
 	}

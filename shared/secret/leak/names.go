@@ -21,12 +21,12 @@ var (
 	// secretKeys are the words that make a key a credential. Most keys are not: sort_key, public_key, idempotency_key.
 	secretKeys = strings.Fields("api private secret access signing encryption auth master account subscription app application admin service ssh hmac")
 	// plainTokens are the words that make a token a cursor, or a piece of text.
-	plainTokens = strings.Fields("page paging pagination next prev previous continuation continue cursor sync delta skip change resume " +
+	plainTokens = strings.Fields("page paging pagination next prev previous continuation continue cursor sync delta skip change resume forward backward " +
 		"idempotency client request cancellation per max min first last start starting end stop eos bos pad unk sep mask design input output")
 	// questions start the name of a flag.
 	questions = strings.Fields("is has have use uses needs require requires forgot forgotten show hide")
 	// standIns are written where a secret would go.
-	standIns = strings.Fields("true false null none nil undefined redacted string required optional n/a")
+	standIns = strings.Fields("true false yes no same-origin null none nil undefined redacted string required optional n/a")
 )
 
 // Named reports whether a field is a credential by its name, such as api_key or password, and holds a literal value.
@@ -41,7 +41,7 @@ func Named(key, value string) bool {
 		return false
 	}
 	isWord := len(value) <= 12 && count(value, isLetter) == len(value)
-	return kind != doubtful || signed || (len(value) >= 6 && !isWord && !strings.ContainsAny(value, " \n") && count(value, isBase64) > 0)
+	return kind != doubtful || signed || (len(value) >= 6 && !isWord && !strings.ContainsAny(value, " \n") && count(value, isBase64) > 0 && !strings.ContainsFunc(value, isNotLatin))
 }
 
 // Assigned is Named for what is redacted rather than refused: the value must look like a credential too,
@@ -53,6 +53,9 @@ func Assigned(key, value string) bool {
 	}
 	value, signed := withoutScheme(value)
 	if !isLiteral(value) || strings.ContainsAny(value, " \n") || strings.Contains(value, "://") || strings.HasPrefix(value, "arn:") {
+		return false
+	}
+	if isWallet := len(value) == 42 && strings.HasPrefix(value, "0x"); isWallet && kind == doubtful {
 		return false
 	}
 	if kind == passwordName {
@@ -140,10 +143,18 @@ func isLiteral(value string) bool {
 	}
 	wrapped := func(open, shut string) bool { return strings.HasPrefix(value, open) && strings.HasSuffix(value, shut) }
 	isVariable := value[0] == '$' && (value == strings.ToUpper(value) || value == strings.ToLower(value)) && count(value, isBase64) == len(value)-1
-	return !strings.Contains(value, "{{") && !strings.Contains(value, "${") && !strings.Contains(value, "[redacted") && !isVariable &&
+	return !strings.Contains(value, "{{") && !strings.Contains(value, "${") && !strings.Contains(value, "[redacted") && !isVariable && !isPath(value) &&
 		!wrapped("<", ">") && !wrapped("{", "}") && !wrapped("%", "%") && !wrapped("%", "s") && !wrapped("$(", ")") &&
 		!hasPrefixFold(value, "your_") && !hasPrefixFold(value, "your-")
 }
+
+// isPath tells the file that holds a secret from base64 that starts with a slash.
+func isPath(value string) bool {
+	return strings.HasPrefix(strings.TrimLeft(value, ".~"), "/") && strings.Count(value, "/") >= 2 && count(value, isUpper)*5 < len(value)
+}
+
+// isNotLatin is true of the scripts that credentials are not written in, some of which put no space after a word.
+func isNotLatin(r rune) bool { return r >= '\u0370' }
 
 // isURLPassword passes over the addresses that manuals show.
 func isURLPassword(value string) bool {
@@ -211,6 +222,9 @@ func valueAfter(text string, at int) (start, end int) {
 	if quoted {
 		return start, end
 	}
+	if prose := strings.IndexFunc(text[start:end], isNotLatin); prose >= 0 {
+		end = start + prose
+	}
 	value := strings.TrimRight(text[start:end], ".")
 	isField := strings.Contains(value, ".") && !hasRandomPart(value)
 	isNumber := strings.Trim(value, "0123456789+-.eE") == "" // in JSON, the mark cannot stand for one
@@ -223,7 +237,11 @@ func valueAfter(text string, at int) (start, end int) {
 
 // isIdentifier reports whether a value reads as a name in code, such as password2, sha256_hash or rsa.RSAPrivateKey.
 func isIdentifier(value string) bool {
-	words := wordsOf(strings.TrimRight(value, "0123456789"))
+	stem := strings.TrimRight(value, "0123456789")
+	words := wordsOf(stem)
+	if len(words) == 1 && len(value)-len(stem) >= 3 {
+		return false // Password123
+	}
 	return len(words) > 0 && count(value, isDigit) <= 5 && count(value, isAlphanumeric)+strings.Count(value, "_")+strings.Count(value, ".") == len(value) &&
 		slices.ContainsFunc(words, func(word string) bool {
 			return slices.Contains(strings.Fields("password passwd pwd token key secret hash hashed credentials"), word)

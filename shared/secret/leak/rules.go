@@ -36,6 +36,6 @@ var ownRules = []rule{
 	// The second form is a key whose end was cut off.
 	{kind: "a private key", starts: "-----begin", spaced: true, pattern: `-----BEGIN[ A-Z0-9]{0,40}PRIVATE KEY(?: BLOCK)?-----` +
 		`(?:(?:-?[\w\s+/=\\:,.]){16,}-----END[ A-Z0-9]{0,60}-----|(?:(?:\s|\\+[nr])*[A-Za-z0-9+/=]{16,})+)`},
-	{kind: "a password in a URL", starts: "://", pattern: `://[^\s/:"'\\?#]*:(?P<secret>[^\s/"\\?#,]+)@[\w\[]`, accept: isURLPassword},
+	{kind: "a password in a URL", starts: "://", pattern: `://[^\s/:"'\\?#]*:(?P<secret>[^\s/"\\?#,|]+)@[\w\[]`, accept: isURLPassword},
 	{kind: "a bearer token", starts: "bearer", spaced: true, entropy: 3, pattern: `(?i:bearer) +(?P<secret>[\w.~+/-]{15,}[\w+/]=*)`, accept: hasRandomPart},
 }

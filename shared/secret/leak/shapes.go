@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // maxSecret bounds how far a pattern reads. The longest secrets are private keys.
@@ -114,8 +115,12 @@ func inEncodedData(text string, m match) bool {
 
 // hasRandomPart tells a key from a name such as sk-learn-pipeline-for-2024: it has a long run that is no word.
 func hasRandomPart(text string) bool {
-	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("-_./ ", r) }) {
+	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("-_./ ", r) || r > unicode.MaxASCII }) {
 		digits, upper := count(part, isDigit), count(part, isUpper)
+		// A quarter or more of a word's letters are vowels, also in a compound or in camel case.
+		if count(part, isLetter) == len(part) && count(part, isVowel)*4 >= len(part) && upper*5 <= len(part) {
+			continue
+		}
 		mixed := digits > 0 && digits < len(part)
 		if len(part) >= 20 || (len(part) >= 10 && (digits >= 3 && (mixed || len(part) >= 16) || mixed && upper >= 2 || upper >= 4 && upper < len(part))) {
 			return true
@@ -155,5 +160,6 @@ func count(text string, is func(byte) bool) (n int) {
 func isDigit(c byte) bool        { return '0' <= c && c <= '9' }
 func isUpper(c byte) bool        { return 'A' <= c && c <= 'Z' }
 func isLetter(c byte) bool       { return isUpper(c &^ 0x20) }
+func isVowel(c byte) bool        { return strings.IndexByte("aeiou", c|0x20) >= 0 }
 func isAlphanumeric(c byte) bool { return isLetter(c) || isDigit(c) }
 func isBase64(c byte) bool       { return isAlphanumeric(c) || c == '+' || c == '/' || c == '-' || c == '_' }
