@@ -42,12 +42,12 @@ func (s server) addAgents() {
 	route(s, auth.Edit, huma.Operation{
 		OperationID: "archive-agent", Method: http.MethodPost, Path: "/agents/{name}/archive", Summary: "Keep the workflows that bind an agent from being activated",
 	}, func(ctx context.Context, caller auth.Principal, in *AgentPath) (*reply[*roster.Agent], error) {
-		return ok(agents.SetArchived(ctx, caller.Workspace, in.Name, caller.Name, true))
+		return ok(agents.SetArchived(ctx, caller.Workspace, in.Name, caller.Author(), true))
 	})
 	route(s, auth.Edit, huma.Operation{
 		OperationID: "restore-agent", Method: http.MethodPost, Path: "/agents/{name}/restore", Summary: "Bring back an archived agent",
 	}, func(ctx context.Context, caller auth.Principal, in *AgentPath) (*reply[*roster.Agent], error) {
-		return ok(agents.SetArchived(ctx, caller.Workspace, in.Name, caller.Name, false))
+		return ok(agents.SetArchived(ctx, caller.Workspace, in.Name, caller.Author(), false))
 	})
 }
 
@@ -70,7 +70,7 @@ func (s server) pushAgent(ctx context.Context, caller auth.Principal, in *pushAg
 		// Its findings will stand among those of the workflows that bind it.
 		source.Name = in.Name + ".yaml"
 	}
-	draft := roster.Draft{Workspace: caller.Workspace, Name: in.Name, Author: caller.Name, ConfigPath: configPath, Source: source}
+	draft := roster.Draft{Workspace: caller.Workspace, Name: in.Name, Author: caller.Author(), ConfigPath: configPath, Source: source}
 	revision, findings, err := s.Versions.Roster().Push(ctx, draft)
 	if err != nil {
 		return nil, err

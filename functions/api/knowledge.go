@@ -59,11 +59,11 @@ func (s server) addKnowledge() {
 		})
 	route(s, auth.Edit, operation("save-dataset", http.MethodPut, "/{dataset}", "Create a dataset (201), or describe one that exists"),
 		func(ctx context.Context, caller auth.Principal, in *saveDatasetRequest) (*reply[knowledge.Dataset], error) {
-			return upserted(library.Save(ctx, in.ref(caller), cmp.Or(in.Body, &wire.DatasetSettings{}).Description, caller.Name))
+			return upserted(library.Save(ctx, in.ref(caller), cmp.Or(in.Body, &wire.DatasetSettings{}).Description, caller.Author()))
 		})
 	route(s, auth.Edit, operation("delete-dataset", http.MethodDelete, "/{dataset}", "Delete a dataset and its documents"),
 		func(ctx context.Context, caller auth.Principal, in *DatasetPath) (*reply[knowledge.Dataset], error) {
-			return ok(library.Delete(ctx, in.ref(caller), caller.Name))
+			return ok(library.Delete(ctx, in.ref(caller), caller.Author()))
 		})
 	route(s, auth.View, operation("list-documents", http.MethodGet, "/{dataset}/documents", "List a dataset's documents"),
 		func(ctx context.Context, caller auth.Principal, in *listDocumentsRequest) (*reply[wire.List[*knowledge.Document]], error) {
@@ -75,11 +75,11 @@ func (s server) addKnowledge() {
 			if err != nil {
 				return nil, err
 			}
-			return upserted(library.Add(ctx, in.ref(caller), knowledge.Upload(in.Body), screen.Redact, caller.Name))
+			return upserted(library.Add(ctx, in.ref(caller), knowledge.Upload(in.Body), screen.Redact, caller.Author()))
 		})
 	route(s, auth.Edit, operation("remove-document", http.MethodDelete, "/{dataset}/documents", "Remove a document"),
 		func(ctx context.Context, caller auth.Principal, in *removeDocumentRequest) (*reply[knowledge.Document], error) {
-			return ok(library.Remove(ctx, in.ref(caller), in.Name, caller.Name))
+			return ok(library.Remove(ctx, in.ref(caller), in.Name, caller.Author()))
 		})
 	route(s, auth.View, operation("search-dataset", http.MethodPost, "/{dataset}/search", "Search a dataset, as an agent would"),
 		func(ctx context.Context, caller auth.Principal, in *searchRequest) (*reply[wire.List[knowledge.Found]], error) {

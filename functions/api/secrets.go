@@ -33,12 +33,12 @@ func (s server) addSecrets() {
 	route(s, auth.Administer, huma.Operation{
 		OperationID: "set-secret", Method: http.MethodPut, Path: "/secrets/{secret}", Summary: "Set a secret, which no route returns",
 	}, func(ctx context.Context, caller auth.Principal, in *setSecretRequest) (*reply[vault.SecretInfo], error) {
-		return ok(s.Secrets.Set(ctx, caller.Workspace, in.Name, in.Body.Value, caller.Name))
+		return ok(s.Secrets.Set(ctx, caller.Workspace, in.Name, in.Body.Value, caller.Author()))
 	})
 	route(s, auth.Administer, huma.Operation{
 		OperationID: "delete-secret", Method: http.MethodDelete, Path: "/secrets/{secret}", Summary: "Delete a secret",
 	}, func(ctx context.Context, caller auth.Principal, in *SecretPath) (*reply[vault.SecretInfo], error) {
-		return ok(s.Secrets.Delete(ctx, caller.Workspace, in.Name, caller.Name))
+		return ok(s.Secrets.Delete(ctx, caller.Workspace, in.Name, caller.Author()))
 	})
 }
 

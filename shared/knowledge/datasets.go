@@ -122,19 +122,19 @@ func (l *Library) missing(ctx context.Context, ref Ref) error {
 }
 
 // Save creates a dataset, or gives one that exists a new description unless that is empty.
-func (l *Library) Save(ctx context.Context, ref Ref, description, actor string) (_ Dataset, created bool, _ error) {
+func (l *Library) Save(ctx context.Context, ref Ref, description string, author auditlog.Author) (_ Dataset, created bool, _ error) {
 	if !workspace.DatasetName.MatchString(ref.Name) {
 		return Dataset{}, false, fault.New(fault.Validation, "invalid_name", "a dataset cannot be called %q; %s", ref.Name, workspace.DatasetNameRule)
 	}
 	session, saved, description := store.NewSession(l.table), Dataset{}, leak.Redact(description)
 	err := session.Update(ctx, func(tx *store.Tx) error {
 		h, err := store.Read[head](ctx, session, ref.key())
-		entry := auditlog.Entry{At: l.now(), Actor: actor, Action: "dataset.described", Subject: ref.Name}
+		entry := author.Did(l.now(), "dataset.described", ref.Name, nil)
 		switch created = h == nil; {
 		case err != nil:
 			return err
 		case created:
-			entry.Action, h = "dataset.created", &head{Dataset: Dataset{Name: ref.Name, CreatedBy: actor, CreatedAt: entry.At}, ID: rand.Text()}
+			entry.Action, h = "dataset.created", &head{Dataset: Dataset{Name: ref.Name, CreatedBy: author.Actor, CreatedAt: entry.At}, ID: rand.Text()}
 			err = l.checkRoom(ctx, ref.Workspace)
 		case h.Deleted:
 			return fault.New(fault.Validation, "being_deleted", "the dataset %s is being deleted; delete it again to finish that", ref.Name)
@@ -160,7 +160,7 @@ func (l *Library) checkRoom(ctx context.Context, workspaceName string) error {
 }
 
 // Delete removes a dataset and its documents. It is gone for everyone at once; if the rest is cut short, deleting again finishes it.
-func (l *Library) Delete(ctx context.Context, ref Ref, actor string) (Dataset, error) {
+func (l *Library) Delete(ctx context.Context, ref Ref, author auditlog.Author) (Dataset, error) {
 	session := store.NewSession(l.table)
 	var h *head
 	err := session.Update(ctx, func(tx *store.Tx) (err error) {
@@ -170,9 +170,7 @@ func (l *Library) Delete(ctx context.Context, ref Ref, actor string) (Dataset, e
 		if err == nil && !h.Deleted {
 			h.Deleted = true
 			tx.Put(ref.key(), h)
-			auditlog.Append(tx, ref.Workspace, auditlog.Entry{
-				At: l.now(), Actor: actor, Action: "dataset.deleted", Subject: ref.Name, Details: map[string]any{"documents": h.Documents},
-			})
+			auditlog.Append(tx, ref.Workspace, author.Did(l.now(), "dataset.deleted", ref.Name, auditlog.Details{"documents": h.Documents}))
 		}
 		return err
 	})

@@ -68,7 +68,7 @@ func (u Upload) Check() error {
 }
 
 // Add adds a document, or replaces the one of its name, as redact leaves it. A search sees all of the old or all of the new.
-func (l *Library) Add(ctx context.Context, ref Ref, upload Upload, redact func(string) string, actor string) (_ Document, created bool, _ error) {
+func (l *Library) Add(ctx context.Context, ref Ref, upload Upload, redact func(string) string, author auditlog.Author) (_ Document, created bool, _ error) {
 	if err := upload.Check(); err != nil {
 		return Document{}, false, err
 	}
@@ -82,7 +82,7 @@ func (l *Library) Add(ctx context.Context, ref Ref, upload Upload, redact func(s
 	}
 	text := redact(upload.Text)
 	fresh := &entry{ID: rand.Text(), Document: Document{
-		Name: upload.Name, Bytes: len(text), Digest: Digest(upload.Text), Redacted: text != upload.Text, Mirrored: upload.Mirrored, AddedBy: actor, AddedAt: l.now(),
+		Name: upload.Name, Bytes: len(text), Digest: Digest(upload.Text), Redacted: text != upload.Text, Mirrored: upload.Mirrored, AddedBy: author.Actor, AddedAt: l.now(),
 	}}
 	if old != nil && old.Digest == fresh.Digest && old.Mirrored == fresh.Mirrored && !fresh.Redacted {
 		return old.Document, false, nil
@@ -92,7 +92,7 @@ func (l *Library) Add(ctx context.Context, ref Ref, upload Upload, redact func(s
 	}
 	if err == nil {
 		// After an error that is no refusal the commit may have been made, so the parts must stay.
-		if old, err = l.commit(ctx, ref, h.ID, upload.Name, fresh, actor); fault.As(err) == nil {
+		if old, err = l.commit(ctx, ref, h.ID, upload.Name, fresh, author); fault.As(err) == nil {
 			return fresh.Document, old == nil, err
 		}
 	}
@@ -100,8 +100,8 @@ func (l *Library) Add(ctx context.Context, ref Ref, upload Upload, redact func(s
 }
 
 // Remove removes a document.
-func (l *Library) Remove(ctx context.Context, ref Ref, name, actor string) (Document, error) {
-	old, err := l.commit(ctx, ref, "", name, nil, actor)
+func (l *Library) Remove(ctx context.Context, ref Ref, name string, author auditlog.Author) (Document, error) {
+	old, err := l.commit(ctx, ref, "", name, nil, author)
 	if err != nil {
 		return Document{}, err
 	}
@@ -132,14 +132,14 @@ func (l *Library) entry(ctx context.Context, session *store.Session, ref Ref, na
 }
 
 // commit puts fresh, which may be nil, in the place of the document with a name, and returns what was there. Its parts lie in the dataset with this id.
-func (l *Library) commit(ctx context.Context, ref Ref, id, name string, fresh *entry, actor string) (old *entry, _ error) {
+func (l *Library) commit(ctx context.Context, ref Ref, id, name string, fresh *entry, author auditlog.Author) (old *entry, _ error) {
 	var h *head
 	session := store.NewSession(l.table)
 	err := session.Update(ctx, func(tx *store.Tx) (err error) {
 		if h, old, err = l.entry(ctx, session, ref, name); err != nil {
 			return err
 		}
-		key, logged := store.Key{Partition: ref.partition(h), Sort: documentPrefix + name}, auditlog.Entry{At: l.now(), Actor: actor, Subject: ref.Name + "/" + name}
+		key, logged := store.Key{Partition: ref.partition(h), Sort: documentPrefix + name}, author.Did(l.now(), "", ref.Name+"/"+name, nil)
 		switch {
 		case fresh == nil && old == nil:
 			return fault.New(fault.Validation, "not_found", "%s has no document %q; see agentforge datasets documents %[1]s", ref.Name, name)

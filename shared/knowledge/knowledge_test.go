@@ -66,13 +66,13 @@ func newBench(t testing.TB) bench {
 	t.Cleanup(func() { require.NoError(t, opened.Close()) })
 	table := &watched{Table: opened}
 	b := bench{knowledge.New(table, time.Now), t, table}
-	_, _, err = b.Save(t.Context(), faq, "", "ada")
+	_, _, err = b.Save(t.Context(), faq, "", auditlog.Author{Actor: "ada"})
 	require.NoError(t, err)
 	return b
 }
 
 func (b bench) add(name, text string) error {
-	_, _, err := b.Add(b.t.Context(), faq, knowledge.Upload{Name: name, Text: text}, leak.Redact, "ada")
+	_, _, err := b.Add(b.t.Context(), faq, knowledge.Upload{Name: name, Text: text}, leak.Redact, auditlog.Author{Actor: "ada"})
 	return err
 }
 
@@ -148,7 +148,7 @@ func TestASearchReadsOnlyWhatItLacks(t *testing.T) {
 	}
 	require.Less(t, cost(), int64(1<<20))
 	require.Less(t, cost(), int64(500))
-	_, _, err := knowledge.New(b.table, time.Now).Add(t.Context(), faq, knowledge.Upload{Name: "needle", Text: "unicorns"}, leak.Redact, "another process")
+	_, _, err := knowledge.New(b.table, time.Now).Add(t.Context(), faq, knowledge.Upload{Name: "needle", Text: "unicorns"}, leak.Redact, auditlog.Author{Actor: "another process"})
 	require.NoError(t, err)
 	require.Less(t, cost(), int64(5000))
 }
@@ -167,7 +167,7 @@ func TestConcurrentUploadsLeaveOneWholeDocumentEach(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []int{13, 133, 13 * 3}, []int{datasets[0].Documents, datasets[0].Bytes, b.itemsLeft()})
 
-	_, err = b.Delete(t.Context(), faq, "ada")
+	_, err = b.Delete(t.Context(), faq, auditlog.Author{Actor: "ada"})
 	require.NoError(t, err)
 	require.Zero(t, b.itemsLeft())
 	entries, _, err := auditlog.List(t.Context(), b.table, faq.Workspace, auditlog.Filter{Limit: 100})

@@ -52,8 +52,9 @@ func (s *Service) In(workspace string) series.Series[Agent, Revision, *Agent] {
 
 // Draft is an agent file to be saved.
 type Draft struct {
-	Workspace, Name, Author, ConfigPath string
-	Source                              workflow.Source
+	Workspace, Name, ConfigPath string
+	Author                      auditlog.Author
+	Source                      workflow.Source
 }
 
 // Check validates an agent file against its workspace. The agent is nil if there are errors.
@@ -77,7 +78,7 @@ func (s *Service) Push(ctx context.Context, draft Draft) (*Revision, finding.Lis
 	if err := cmp.Or(err, findings.Err()); err != nil {
 		return nil, findings, err
 	}
-	revision := &Revision{Agent: draft.Name, Digest: agent.Digest, CreatedBy: draft.Author, CreatedAt: s.Now()}
+	revision := &Revision{Agent: draft.Name, Digest: agent.Digest, CreatedBy: draft.Author.Actor, CreatedAt: s.Now()}
 	if revision.Source, err = store.PutValue(ctx, s.Blobs, draft.Workspace+"/agents/"+draft.Name, draft.Source); err != nil {
 		return nil, nil, err
 	}
@@ -87,10 +88,8 @@ func (s *Service) Push(ctx context.Context, draft Draft) (*Revision, finding.Lis
 		}
 		const longestDescription = 1000
 		revision.Number, head.Description = head.Latest, jsonvalue.Shorten(agent.Description, longestDescription)
-		auditlog.Append(tx, draft.Workspace, auditlog.Entry{
-			At: revision.CreatedAt, Actor: draft.Author, Action: "agent.saved", Subject: draft.Name,
-			Details: map[string]any{"version": revision.Number, "digest": revision.Digest},
-		})
+		auditlog.Append(tx, draft.Workspace, draft.Author.Did(revision.CreatedAt, "agent.saved", draft.Name,
+			auditlog.Details{"version": revision.Number, "digest": revision.Digest}))
 		return revision, nil
 	})
 }
@@ -110,14 +109,14 @@ func misfits(agent *workflow.Agent, name string) finding.List {
 }
 
 // SetArchived archives or restores an agent. No saved workflow changes; none that binds an archived agent can be activated.
-func (s *Service) SetArchived(ctx context.Context, workspace, name, actor string, archived bool) (*Agent, error) {
+func (s *Service) SetArchived(ctx context.Context, workspace, name string, author auditlog.Author, archived bool) (*Agent, error) {
 	return s.In(workspace).Change(ctx, name, func(tx *store.Tx, head *Agent) error {
 		if head.Archived != archived {
 			action := "agent.restored"
 			if archived {
 				action = "agent.archived"
 			}
-			auditlog.Append(tx, workspace, auditlog.Entry{At: s.Now(), Actor: actor, Action: action, Subject: name})
+			auditlog.Append(tx, workspace, author.Did(s.Now(), action, name, nil))
 		}
 		head.Archived = archived
 		return nil

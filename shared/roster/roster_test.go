@@ -20,17 +20,17 @@ func TestEachChangeOfTheRosterIsLoggedOnce(t *testing.T) {
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, db.Close()) })
 	agents := roster.Service{Table: db, Blobs: db, Registry: &registry.Registry{Table: db}, Now: time.Now}
-	draft := roster.Draft{Workspace: "w", Name: "helper", Author: "editor", Source: workflow.Source{Text: []byte("name: helper")}}
+	draft := roster.Draft{Workspace: "w", Name: "helper", Author: auditlog.Author{Actor: "editor"}, Source: workflow.Source{Text: []byte("name: helper")}}
 
 	_, _, err = agents.Push(ctx, draft)
 	require.NoError(t, err)
 	for range 2 {
-		_, err = agents.SetArchived(ctx, "w", "helper", "admin", true)
+		_, err = agents.SetArchived(ctx, "w", "helper", auditlog.Author{Actor: "admin"}, true)
 		require.NoError(t, err)
 	}
 	_, _, err = agents.Push(ctx, draft)
 	require.ErrorContains(t, err, "is archived")
-	_, err = agents.SetArchived(ctx, "w", "helper", "admin", false)
+	_, err = agents.SetArchived(ctx, "w", "helper", auditlog.Author{Actor: "admin"}, false)
 	require.NoError(t, err)
 
 	entries, _, err := auditlog.List(ctx, db, "w", auditlog.Filter{Limit: 10})

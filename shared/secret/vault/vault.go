@@ -77,8 +77,8 @@ func (v *Vault) List(ctx context.Context, workspace string) (entries []SecretInf
 }
 
 // Set sets or replaces a secret.
-func (v *Vault) Set(ctx context.Context, workspace, name, value, actor string) (SecretInfo, error) {
-	fresh := record{SecretInfo: SecretInfo{name, actor, v.Now()}}
+func (v *Vault) Set(ctx context.Context, workspace, name, value string, author auditlog.Author) (SecretInfo, error) {
+	fresh := record{SecretInfo: SecretInfo{name, author.Actor, v.Now()}}
 	key, err := v.Key(ctx)
 	if err != nil {
 		return SecretInfo{}, err
@@ -86,7 +86,7 @@ func (v *Vault) Set(ctx context.Context, workspace, name, value, actor string) (
 	if !isSetting(name) {
 		fresh.Print = fingerprintOf(key, workspace, value)
 	}
-	return fresh.SecretInfo, v.change(ctx, workspace, auditlog.Entry{Actor: actor, Action: "secret.set", Subject: name}, func(records catalogue) error {
+	return fresh.SecretInfo, v.change(ctx, workspace, author.Did(fresh.SetAt, "secret.set", name, nil), func(records catalogue) error {
 		if records[name] = fresh; len(records) > maxSecrets {
 			return fault.New(fault.Validation, "too_many_secrets", "a workspace may have %d secrets; delete one first", maxSecrets)
 		}
@@ -95,9 +95,9 @@ func (v *Vault) Set(ctx context.Context, workspace, name, value, actor string) (
 }
 
 // Delete removes a secret, and returns what was known of it.
-func (v *Vault) Delete(ctx context.Context, workspace, name, actor string) (SecretInfo, error) {
+func (v *Vault) Delete(ctx context.Context, workspace, name string, author auditlog.Author) (SecretInfo, error) {
 	var gone SecretInfo
-	err := v.change(ctx, workspace, auditlog.Entry{Actor: actor, Action: "secret.deleted", Subject: name}, func(records catalogue) error {
+	err := v.change(ctx, workspace, author.Did(v.Now(), "secret.deleted", name, nil), func(records catalogue) error {
 		if gone = records[name].SecretInfo; gone.Name == "" {
 			return fault.New(fault.Validation, "not_found", "the secret %s is not set; %s", name, suggest(name, records))
 		}
@@ -125,7 +125,6 @@ func (v *Vault) change(ctx context.Context, workspace string, entry auditlog.Ent
 		if err == nil && !changed {
 			changed, err = true, changeValue()
 		}
-		entry.At = v.Now()
 		tx.Put(keyOf(workspace), records)
 		auditlog.Append(tx, workspace, entry)
 		return err
