@@ -72,7 +72,7 @@ func needsOf(call awsCall) (needs []need) {
 		}
 	case "SendMessage":
 		add("sqs:SendMessage", arn("sqs", path.Base(body["QueueUrl"].(string))), nil)
-	case "GetSecretValue", "PutSecretValue", "CreateSecret":
+	case "GetSecretValue", "PutSecretValue", "CreateSecret", "DeleteSecret", "RestoreSecret":
 		id, _ := body[map[bool]string{true: "Name", false: "SecretId"}[operation == "CreateSecret"]].(string)
 		if !strings.HasPrefix(id, "arn:") {
 			id = arn("secretsmanager", "secret:"+id+"-AbCdEf")

@@ -57,8 +57,8 @@ func TestAUsersPythonLambdaEvaluatesAndServesAsATool(t *testing.T) {
 func TestActivationSaysThatAStdioCommandCannotExistOnLambda(t *testing.T) {
 	t.Parallel()
 	s := newBareStack(t)
-	s.configure("mcp_servers: {crm: {command: npx, args: [-y, some-server]}}")
-	s.push(named(oneTool("tool: crm.lookup")))
+	s.configure("mcp_servers: {crm: {command: npx, args: [-y, some-server], tools: {lookup: {permission: 'crm:read'}}}}")
+	s.push(named(oneTool("tool: crm.lookup, on_fail: fail")))
 	var activated struct {
 		Findings []struct{ Rule, Message string }
 	}

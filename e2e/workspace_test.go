@@ -11,6 +11,7 @@ import (
 func TestTheCLISetsUpAServerAndRunsOnIt(t *testing.T) {
 	t.Parallel()
 	s, p := newBareStack(t), newProject(t)
+	s.configure("policy: {}")
 	p.env = []string{"AGENTFORGE_URL=" + s.url, "AGENTFORGE_API_KEY=" + s.key}
 	p.write("agentforge.yaml", p.tools.config()+"  local_only: {command: npx}\n")
 	p.write("agentforge.prod.yaml", `mcp_servers: {local_only: null, shop: {headers: {X-Token: "{{secret.SHOP}}"}}}`)

@@ -15,7 +15,7 @@ const bytesType = "application/octet-stream"
 func (s server) addDownloads() {
 	route(s, auth.View, huma.Operation{
 		OperationID: "download-file", Method: http.MethodGet, Path: "/files/{file_id}/content", Summary: "Download a file",
-		Description: "On AWS, a file that is too large for a response is answered with a redirect.",
+		Description: "On AWS, a file that is not text, or is too large for a response, is answered with a redirect.",
 		Responses: map[string]*huma.Response{"200": {
 			Description: "The file", Content: map[string]*huma.MediaType{bytesType: {Schema: &huma.Schema{Type: "string", Format: "binary"}}},
 		}},

@@ -26,8 +26,8 @@ type Proxy struct {
 	Handler http.Handler
 	// PublicURL, if set, is where the world reaches the handler, with {api} for the API's id.
 	PublicURL string
-	// Share, if set, puts a response that is too large for Lambda where the client can be sent.
-	Share func(ctx context.Context, key string, data []byte) (string, error)
+	// Share, if set, puts a response that is too large for Lambda, or is not text, where the client can be sent.
+	Share func(ctx context.Context, key, mediaType string, data []byte) (string, error)
 }
 
 // Handle is the Lambda's handler.
@@ -39,13 +39,11 @@ func (p Proxy) Handle(ctx context.Context, event events.APIGatewayProxyRequest) 
 	recorder := httptest.NewRecorder()
 	p.Handler.ServeHTTP(recorder, request)
 	response = events.APIGatewayProxyResponse{StatusCode: recorder.Code, MultiValueHeaders: recorder.Header(), Body: recorder.Body.String()}
-	if !utf8.ValidString(response.Body) {
-		response.Body, response.IsBase64Encoded = base64.StdEncoding.EncodeToString(recorder.Body.Bytes()), true
-	}
-	if encoded, err := json.Marshal(response.Body); err != nil || len(encoded) <= maxResponse || p.Share == nil {
+	// API Gateway passes bytes that are not text only to a client with the right Accept header.
+	if encoded, err := json.Marshal(response.Body); err != nil || (len(encoded) <= maxResponse && utf8.ValidString(response.Body)) || p.Share == nil {
 		return response, err
 	}
-	location, err := p.Share(ctx, "_responses/"+rand.Text(), recorder.Body.Bytes())
+	location, err := p.Share(ctx, "_responses/"+rand.Text(), recorder.Header().Get("Content-Type"), recorder.Body.Bytes())
 	return events.APIGatewayProxyResponse{StatusCode: http.StatusSeeOther, Headers: map[string]string{"Location": location}}, err
 }
 

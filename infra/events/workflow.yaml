@@ -1,8 +1,8 @@
 # The workflow behind the sample events. Each node is named for its function, and reads only the input.
 name: sample
-defaults: {timeout_seconds: 30}
+defaults: {timeout_seconds: 30, on_fail: fail}
 nodes:
-  input: {type: input}
+  input: {type: input, trust: trusted}
   transform: {type: transform, mapping: "{{workflow.input.text.upperAscii()}}"}
   router: {type: router, conditions: [{name: always, expression: "true"}]}
   agent: {type: agent, model: openai/gpt-4o-mini, prompt: "{{workflow.input.text}}"}

@@ -115,6 +115,7 @@ func TestNamed(t *testing.T) {
 	for _, field := range [][2]string{
 		{"api_key", "abc"}, {"X-Api-Key", "abc"}, {"APIKey", "abc"}, {"password", "correct horse battery staple"}, {"dbPassword", "a"},
 		{"private_key", "abc"}, {"token", "abc123"}, {"CRM_TOKEN", "t0ps3cret"}, {"Authorization", "Bearer abc"}, {"client_secret", "shh"},
+		{"api_key", "123e4567-e89b-12d3-a456-426614174000"},
 	} {
 		assert.True(t, Named(field[0], field[1]), field)
 	}
@@ -123,6 +124,7 @@ func TestNamed(t *testing.T) {
 		{"key", "PROJ-123"}, {"password", ""}, {"password", "{{input.password}}"}, {"authorization", "Bearer {{secret.X}}"}, {"api_key", "${KEY}"},
 		{"password", "********"}, {"password", Mark}, {"token", "USDC"}, {"authorization", "given by the manager"}, {"has_password", "yes"}, {"", "a"},
 		{"reset_password", "yes"}, {"pwd", "/home/me"}, {"token", "▁running"}, {"credentials", "same-origin"},
+		{"token", "123e4567-e89b-12d3-a456-426614174000"},
 	} {
 		assert.False(t, Named(field[0], field[1]), field)
 	}

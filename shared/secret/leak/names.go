@@ -37,7 +37,7 @@ func Named(key, value string) bool {
 		return false
 	}
 	value, signed := withoutScheme(strings.TrimSpace(value))
-	if !isLiteral(value) {
+	if !isLiteral(value) || (kind == doubtful && !signed && isUUID(value)) {
 		return false
 	}
 	isWord := len(value) <= 12 && count(value, isLetter) == len(value)
@@ -55,7 +55,7 @@ func Assigned(key, value string) bool {
 	if !isLiteral(value) || strings.ContainsAny(value, " \n") || strings.Contains(value, "://") || strings.HasPrefix(value, "arn:") {
 		return false
 	}
-	if isWallet := len(value) == 42 && strings.HasPrefix(value, "0x"); isWallet && kind == doubtful {
+	if isWallet := len(value) == 42 && strings.HasPrefix(value, "0x"); (isWallet || isUUID(value)) && kind == doubtful && !signed {
 		return false
 	}
 	if kind == passwordName {
@@ -146,6 +146,10 @@ func isLiteral(value string) bool {
 	return !strings.Contains(value, "{{") && !strings.Contains(value, "${") && !strings.Contains(value, "[redacted") && !isVariable && !isPath(value) &&
 		!wrapped("<", ">") && !wrapped("{", "}") && !wrapped("%", "%") && !wrapped("%", "s") && !wrapped("$(", ")") &&
 		!hasPrefixFold(value, "your_") && !hasPrefixFold(value, "your-")
+}
+
+func isUUID(value string) bool {
+	return len(value) == 36 && strings.Count(value, "-") == 4 && strings.Trim(value, "0123456789abcdefABCDEF-") == ""
 }
 
 // isPath tells the file that holds a secret from base64 that starts with a slash.

@@ -47,12 +47,12 @@ func (b *Bucket) GetBlob(ctx context.Context, key string) ([]byte, error) {
 	return data, errors.Join(err, object.Body.Close())
 }
 
-// Share stores JSON, and returns an address at which anyone can read it for a few minutes.
-func (b *Bucket) Share(ctx context.Context, key string, data []byte) (string, error) {
+// Share stores a response, and returns an address at which anyone can read it for a few minutes.
+func (b *Bucket) Share(ctx context.Context, key, mediaType string, data []byte) (string, error) {
 	if err := b.PutBlob(ctx, key, data); err != nil {
 		return "", err
 	}
-	object := &s3.GetObjectInput{Bucket: b.name, Key: &key, ResponseContentType: new("application/json")}
+	object := &s3.GetObjectInput{Bucket: b.name, Key: &key, ResponseContentType: &mediaType}
 	signed, err := s3.NewPresignClient(b.client).PresignGetObject(ctx, object, s3.WithPresignExpires(5*time.Minute))
 	if err != nil {
 		return "", err
