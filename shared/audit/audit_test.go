@@ -71,6 +71,7 @@ var files = map[string][]byte{
 	"thinks.yaml":   flow("thinks", "in -> dear -> out"),
 	"tested.yaml":   flow("tested", "in -> tests -> out"),
 	"context.yaml":  flow("context", "in -> w -> out", "w: {type: tool, tool: crm.refund, input_mapping: {id: '{{context.user}}'}}"),
+	"peeks.yaml":    flow("peeks", "own -> n -> stop", "n: {type: tool, tool: erp.rates, input_mapping: {id: '{{context.user}}'}}"),
 	"leaky.py":      []byte("def run(value, context):\n    return '" + awsKey + "'\n"),
 	"settings.json": []byte(`{"type": "object", "properties": {"password": {"type": "string"}, "api_key": {"type": "string"}}}`),
 }
@@ -274,6 +275,7 @@ func TestGates(t *testing.T) {
 }
 
 func TestAgentsThatWrite(t *testing.T) {
+	const oneTurn = "n: {type: agent_loop, model: ollama/small, goal: Go., max_iterations: 1, max_cost_usd: 1, tools: [crm.lookup, erp.book]}"
 	agent := func(tools string) string { return "n: {type: agent, model: ollama/small, tools: [" + tools + "]}" }
 	try(t, "untrusted_write",
 		blocks("with no approval", "give the tool approval: true", "in -> n -> out", agent("erp.book")),
@@ -282,6 +284,8 @@ func TestAgentsThatWrite(t *testing.T) {
 		blocks("an approval that can be hidden", "erp.book", "in -> n -> out", agent("{tool: erp.*, approval: true, when: 'input.careful'}, erp.book")),
 		blocks("results that it reads itself", "the result of crm.lookup is untrusted, and n can read it", "in -> ok -> n -> out", agent("crm.lookup, erp.book")),
 		passes("an approval of each call", "in -> n -> out", agent("crm.lookup, {tool: crm.refund, approval: true}")),
+		blocks("results in its last answer", "its last answer", "own -> n -> rates -> tests -> out; tests.fail -> redo -> n; redo.exhausted -> stop", oneTurn),
+		passes("results that come after its only turn", "own -> n -> out", oneTurn),
 		passes("an approval of the server's calls", "in -> n -> out", agent("{tool: crm.*, approval: true}, crm.refund")),
 		passes("permissions that say what its tools do", "in -> n -> out", "n: {type: agent, model: ollama/small, permissions: ['crm:*'], tools: [{tool: crm.refund, approval: true}]}"),
 		passes("an approval of the node", "in -> ok -> n -> out", agent("erp.*")),
@@ -298,6 +302,8 @@ func TestMapsAndSubflows(t *testing.T) {
 		blocks("the context in a subflow", "context.user", "in -> ok -> s -> out", sub("context")),
 		blocks("a subflow that goes on when rejected", "crm.refund", "in -> s -> w -> out", sub("shrugs"), fromSub),
 		blocks("a subflow's error", "s.error -> w", "in -> s -> out; s.error -> w -> out", sub("asks"), fromSub),
+		blocks("the context in a subflow's error", "the run's context", "in -> ok -> s -> out; s.error -> booker -> out", sub("peeks")),
+		passes("a subflow's error, with the context shown", "in -> ok -> s -> out; s.error -> booker -> out", sub("peeks"), "ok: {type: approval, display: {show: [input, context.user]}}"),
 		blocks("a map's item", "lookup -> m", "own -> lookup -> m -> out", "m: {type: map, items: '{{upstream.lookup.output.ids}}', "+each),
 		blocks("a map's results", "m -> booker", "own -> m -> booker -> out", "m: {type: map, items: [1], node: {type: tool, tool: crm.lookup}}"),
 		blocks("a map of subflows", "pay", "in -> m -> out", "m: {type: map, items: '{{input.all}}', node: {type: subflow, workflow: pays}}"),
@@ -322,6 +328,7 @@ func TestWorkflowsAsTools(t *testing.T) {
 		blocks("an approval of some calls", "pay", "in -> n -> out", agent("{workflow: pays, approval: {when: 'args.amount > 9'}}")),
 		blocks("an approval in a tool, which need not be called", "in -> n -> ping", "in -> n -> ping -> out", agent("{workflow: asks}")),
 		passes("an approval of each call", "in -> n -> out", agent("{workflow: pays, approval: true}")),
+		blocks("the context in its error", "context.user", "in -> ok -> n -> out", agent("{workflow: peeks}, erp.book")),
 		passes("an approval inside", "in -> n -> out", agent("{workflow: gated}")),
 		passes("nothing untrusted", "own -> n -> out", agent("{workflow: books}")),
 	)

@@ -53,12 +53,16 @@ func (e *explorer) act(s *state, node *workflow.Node, in load, within *inMap) (d
 	if node.Body == nil {
 		did.reads = cmp.Or(did.reads, feedback.to(node, "the feedback of its loop"))
 	}
+	if takesFeedback(node) && node.Body == nil && node.Type != nodes.RouterType {
+		did.reads = cmp.Or(did.reads, s.facts[fact{kind: untrusted, node: node}].to(node, "its last answer"))
+	}
 	var fetched *Trail
 	if source := e.Fetches(node); source != "" {
 		fetched = &Trail{Node: node, Source: source}
 	}
 	steering := e.steering(s, placed)
 	if node.Callees != nil {
+		did.reads = cmp.Or(did.reads, contextWithin(s, node))
 		fetched = e.callTools(node, entry{s, in, did.reads, feedback, steering})
 	}
 	did.output = cmp.Or(did.reads, late, fetched)
@@ -85,7 +89,7 @@ func (e *explorer) act(s *state, node *workflow.Node, in load, within *inMap) (d
 	case *nodes.Subflow:
 		did.exit = e.call(node, node.Body, entry{s, in, did.reads, feedback, steering})
 		// Its error may quote anything that it has met.
-		did.output, did.reads = did.exit[fact{kind: returned}].to(node, ""), cmp.Or(did.reads, e.fetchedWithin(node))
+		did.output, did.reads = did.exit[fact{kind: returned}].to(node, ""), cmp.Or(did.reads, e.fetchedWithin(node), contextWithin(s, node))
 	}
 	if within != nil && within.item != nil && s.facts[fact{kind: lacks, name: Approval}] != nil {
 		steering = cmp.Or(steering, within.item)

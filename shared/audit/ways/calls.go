@@ -119,3 +119,15 @@ func (s *search) fetchedWithin(node *workflow.Node) (fetched *Trail) {
 	})
 	return fetched
 }
+
+// contextWithin returns untrusted context that the workflows which a node runs read, and so can quote in an error.
+func contextWithin(s *state, node *workflow.Node) (quoted *Trail) {
+	node.Each(func(inner *workflow.Node) {
+		for _, value := range readsOf(inner) {
+			if inner != node && value.root == ofContext {
+				quoted = cmp.Or(quoted, s.facts[fact{kind: untrusted, name: value.path}].to(node, value.text))
+			}
+		}
+	})
+	return quoted
+}
