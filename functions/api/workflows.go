@@ -79,18 +79,18 @@ func (s server) addWorkflows() {
 		OperationID: "activate-version", Method: http.MethodPost, Path: "/workflows/{name}/versions/{n}/activate",
 		Summary: "Make a version the one that runs by default",
 	}, func(ctx context.Context, caller auth.Principal, in *VersionPath) (*reply[wire.Version], error) {
-		return activated(s.Versions.Activate(ctx, caller.Workspace, in.Name, in.Number, caller.Name))
+		return activated(s.Versions.Activate(ctx, caller.Workspace, in.Name, in.Number, caller.Author()))
 	})
 	route(s, auth.Edit, huma.Operation{
 		OperationID: "roll-back-workflow", Method: http.MethodPost, Path: "/workflows/{name}/rollback", Summary: "Activate the version that the active one replaced",
 	}, func(ctx context.Context, caller auth.Principal, in *WorkflowPath) (*reply[wire.Version], error) {
-		return activated(s.Versions.RollBack(ctx, caller.Workspace, in.Name, caller.Name))
+		return activated(s.Versions.RollBack(ctx, caller.Workspace, in.Name, caller.Author()))
 	})
 	route(s, auth.View, huma.Operation{OperationID: "diff-versions", Method: http.MethodGet, Path: "/workflows/{name}/diff", Summary: "Compare two versions"}, s.diff)
 	route(s, auth.Edit, huma.Operation{
 		OperationID: "deactivate-workflow", Method: http.MethodPost, Path: "/workflows/{name}/deactivate", Summary: "Leave a workflow with no active version",
 	}, func(ctx context.Context, caller auth.Principal, in *WorkflowPath) (*reply[*versions.Head], error) {
-		return ok(s.Versions.Deactivate(ctx, caller.Workspace, in.Name, caller.Name))
+		return ok(s.Versions.Deactivate(ctx, caller.Workspace, in.Name, caller.Author()))
 	})
 }
 
@@ -152,7 +152,8 @@ func (s server) push(ctx context.Context, caller auth.Principal, in *pushRequest
 	if err != nil {
 		return nil, err
 	}
-	draft := versions.Draft{Workspace: caller.Workspace, Name: in.Name, Author: caller.Name, ConfigPath: configPath, Source: source}
+	by := caller.Author()
+	draft := versions.Draft{Workspace: caller.Workspace, Name: in.Name, Author: by.Actor, Via: by.Via, KeyID: by.KeyID, ConfigPath: configPath, Source: source}
 	version, findings, err := s.Versions.Push(ctx, draft)
 	if err != nil {
 		return nil, err

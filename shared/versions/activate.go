@@ -39,7 +39,7 @@ func (v *Version) sees(config *workspace.Config) *workspace.Config {
 }
 
 // Activate makes a version the one that runs by default, if nothing blocks it.
-func (s *Service) Activate(ctx context.Context, workspace, name string, number int, actor string) (*Version, finding.List, error) {
+func (s *Service) Activate(ctx context.Context, workspace, name string, number int, by auditlog.Author) (*Version, finding.List, error) {
 	version, report, err := s.Audit(ctx, workspace, name, number)
 	if err == nil {
 		err = report.Findings.ForActivation().Err()
@@ -48,7 +48,7 @@ func (s *Service) Activate(ctx context.Context, workspace, name string, number i
 		return nil, nil, err
 	}
 	_, err = s.In(workspace).Change(ctx, name, func(tx *store.Tx, head *Head) error {
-		entry := auditlog.Entry{At: s.Now(), Actor: actor, Action: "version.activated", Subject: name, Details: map[string]any{"version": number, "digest": version.Digest}}
+		entry := by.Did(s.Now(), "version.activated", name, auditlog.Details{"version": number, "digest": version.Digest})
 		if head.Active != 0 {
 			entry.Details["replaces"] = head.Active
 		}
@@ -85,7 +85,7 @@ func (h *Head) activate(number int) {
 }
 
 // RollBack activates the version that was active before the one that is, if nothing blocks it now.
-func (s *Service) RollBack(ctx context.Context, workspace, name, actor string) (*Version, finding.List, error) {
+func (s *Service) RollBack(ctx context.Context, workspace, name string, by auditlog.Author) (*Version, finding.List, error) {
 	head, err := s.Head(ctx, workspace, name)
 	if err != nil {
 		return nil, nil, err
@@ -93,14 +93,14 @@ func (s *Service) RollBack(ctx context.Context, workspace, name, actor string) (
 	if head.Active == 0 || len(head.Earlier) == 0 {
 		return nil, nil, fault.New(fault.Validation, "no_earlier_version", "%s has no active version that replaced an older one; activate one by its number", name)
 	}
-	return s.Activate(ctx, workspace, name, head.Earlier[len(head.Earlier)-1], actor)
+	return s.Activate(ctx, workspace, name, head.Earlier[len(head.Earlier)-1], by)
 }
 
 // Deactivate leaves the workflow with no active version. Runs in flight go on.
-func (s *Service) Deactivate(ctx context.Context, workspace, name, actor string) (*Head, error) {
+func (s *Service) Deactivate(ctx context.Context, workspace, name string, by auditlog.Author) (*Head, error) {
 	return s.In(workspace).Change(ctx, name, func(tx *store.Tx, head *Head) error {
 		if head.Active != 0 {
-			auditlog.Append(tx, workspace, auditlog.Entry{At: s.Now(), Actor: actor, Action: "version.deactivated", Subject: name, Details: map[string]any{"version": head.Active}})
+			auditlog.Append(tx, workspace, by.Did(s.Now(), "version.deactivated", name, auditlog.Details{"version": head.Active}))
 		}
 		head.activate(0)
 		return nil
