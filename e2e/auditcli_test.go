@@ -53,6 +53,12 @@ func TestTheAuditCommand(t *testing.T) {
 	require.Equal(t, "Refunds up to $1000 need nobody", log.Runs[0].Results[0].Suppressions[0].Justification)
 	require.Contains(t, p.exec(0, "activate", "test").stderr.String(), "(waived: Refunds up to $1000 need nobody)")
 	p.exec(2, "audit", file, "--format", "xml")
+
+	const outdated = "of test stays active, though the run's input is untrusted"
+	require.NotContains(t, p.exec(0, "apply").stderr.String(), outdated)
+	p.write("agentforge.yaml", p.tools.config())
+	require.Contains(t, p.exec(0, "apply", "--dry-run").stderr.String(), outdated)
+	require.Contains(t, p.exec(0, "apply").stderr.String(), outdated)
 }
 
 func TestTheCommandsForVersions(t *testing.T) {

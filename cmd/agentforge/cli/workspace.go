@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -36,6 +37,8 @@ func (a *app) applyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			// The server's other findings are about the file, and readWorkspace has printed those with their true lines.
+			a.noteFindings(slices.DeleteFunc(slices.Clone(applied.Findings), func(f finding.Finding) bool { return !f.BlocksActivation }))
 			mirrored, err := a.mirror(ctx, api, documents, dryRun)
 			if err != nil {
 				return fmt.Errorf("%s%w", wordIf(!dryRun, "the file is applied, but not all of its documents: "), err)
