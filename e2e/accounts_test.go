@@ -147,6 +147,8 @@ func TestSignInIsThrottledAlikeWithAndWithoutAnAccount(t *testing.T) {
 	refused := s.signIn(workspace, "KNOWN@example.com", goodPassword)
 	require.Contains(t, refused.problem(t, http.StatusTooManyRequests, "too_many_attempts"), "try again in 1")
 	require.NotEmpty(t, refused.header.Get("Retry-After"))
+	onPage := newTab(t).open(s.url+"/sign-in?workspace="+workspace).submit("email", "known@example.com", "password", goodPassword)
+	require.NotEmpty(t, onPage.shows(http.StatusTooManyRequests, "try again in 1").header.Get("Retry-After"))
 	s.as(member.key).get("/me").succeeds(t)
 	require.Len(t, s.auditLog("action=session.refused"), 10)
 
@@ -225,4 +227,16 @@ func TestKeysAreListedAndRevoked(t *testing.T) {
 		}
 	}
 	require.Equal(t, []string{"ci:revoked", "the owner:active"}, listed[len(listed)-2:])
+}
+
+func TestOfTwoOwnersKeysThatRevokeEachOtherOneStays(t *testing.T) {
+	t.Parallel()
+	s := newBareStack(t)
+	for range 10 {
+		var ids, keys [2]string
+		for i := range ids {
+			ids[i], keys[i] = s.newKey("owner")
+		}
+		require.Equal(t, map[int]int{200: 1, 401: 1}, atOnce(2, func(i int) response { return s.as(keys[i]).remove("/keys/" + ids[1-i]) }))
+	}
 }

@@ -110,6 +110,7 @@ type tab struct {
 	http.Client
 	at     *url.URL
 	status int
+	header http.Header
 	text   string
 }
 
@@ -132,7 +133,7 @@ func (b *tab) request(method, address, body string, headers ...string) *tab {
 	defer func() { require.NoError(b.t, answer.Body.Close()) }()
 	text, err := io.ReadAll(answer.Body)
 	require.NoError(b.t, err)
-	b.at, b.status, b.text = answer.Request.URL, answer.StatusCode, string(text)
+	b.at, b.status, b.header, b.text = answer.Request.URL, answer.StatusCode, answer.Header, string(text)
 	return b
 }
 

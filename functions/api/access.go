@@ -69,7 +69,8 @@ type signInMethods struct {
 // deliver hands over a session: in a cookie, where no script can read it, or else as a token.
 func deliver(ctx context.Context, session members.Session, asCookie bool, err error) (*reply[wire.Session], error) {
 	if err != nil {
-		return nil, sayWhenToRetry(ctx, err)
+		browser.SayWhenToRetry(callOf(ctx).header, err)
+		return nil, err
 	}
 	given := wire.Session{Me: wire.Me{Principal: session.Principal}, Token: session.Token, ExpiresAt: session.ExpiresAt}
 	if asCookie {

@@ -3,10 +3,8 @@ package api
 import (
 	"cmp"
 	"context"
-	"math"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -85,14 +83,6 @@ func serveCall(w http.ResponseWriter, r *http.Request, made call, refusal error,
 	}
 	made.request, made.header = r, w.Header()
 	next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callKey{}, made)))
-}
-
-// sayWhenToRetry passes an error on.
-func sayWhenToRetry(ctx context.Context, err error) error {
-	if failure := fault.As(err); failure != nil && failure.RetryAfter > 0 {
-		callOf(ctx).header.Set("Retry-After", strconv.Itoa(int(math.Ceil(failure.RetryAfter.Seconds()))))
-	}
-	return err
 }
 
 func refuse(w http.ResponseWriter, r *http.Request, err error) {

@@ -4,13 +4,16 @@ package browser
 
 import (
 	"context"
+	"math"
 	"net"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
 	"agentforge/shared/auth"
+	"agentforge/shared/fault"
 )
 
 type baseKey struct{}
@@ -40,6 +43,13 @@ func Source(r *http.Request) string {
 		return host
 	}
 	return r.RemoteAddr
+}
+
+// SayWhenToRetry sets Retry-After, if the error is a fault that says when. It may be nil.
+func SayWhenToRetry(header http.Header, err error) {
+	if failure := fault.As(err); failure != nil && failure.RetryAfter > 0 {
+		header.Set("Retry-After", strconv.Itoa(int(math.Ceil(failure.RetryAfter.Seconds()))))
+	}
 }
 
 // Cookie returns a cookie for the paths under one of the server's. A lifetime of 0 removes it.

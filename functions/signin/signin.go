@@ -46,6 +46,7 @@ func (p Pages) AddTo(mux *http.ServeMux) {
 			if err == nil {
 				err = serve(w, r, shown)
 			}
+			browser.SayWhenToRetry(w.Header(), err)
 			status := shown.explain(r.Context(), err)
 			if w.Header().Get("Location") != "" {
 				status = http.StatusSeeOther

@@ -38,6 +38,13 @@ func (k Key) at(now time.Time) Key {
 	return k
 }
 
+func (k Key) requireActive(now time.Time) error {
+	if status := k.at(now).Status; status != keyActive {
+		return Unauthorized("the API key %q is %s; an admin can create another with agentforge keys create", k.Name, status)
+	}
+	return nil
+}
+
 type keyRecord struct {
 	Key
 	Hash string `json:"hash"`
@@ -136,10 +143,23 @@ func (k *Keys) Revoke(ctx context.Context, by Principal, id string) (revoked Key
 			tx.Put(recordKey(by.Workspace, id), record)
 			auditlog.Append(tx, by.Workspace, by.Author().Did(record.RevokedAt, "key.revoked", id, auditlog.Details{"name": record.Name}))
 		}
-		revoked = record.at(k.Now())
-		return nil
+		if revoked = record.at(k.Now()); by.KeyID == "" || by.KeyID == id {
+			return nil
+		}
+		return k.holdActive(ctx, session, tx, by)
 	})
 	return revoked, err
+}
+
+// holdActive rewrites the caller's own key, so that of two keys that revoke each other at once, one stays.
+func (k *Keys) holdActive(ctx context.Context, session *store.Session, tx *store.Tx, by Principal) error {
+	key := recordKey(by.Workspace, by.KeyID)
+	own, err := store.Read[keyRecord](ctx, session, key)
+	if own == nil {
+		return err
+	}
+	tx.Put(key, own)
+	return own.requireActive(k.Now())
 }
 
 // IsRevoked reports whether the stored key with an id has been revoked.
@@ -161,8 +181,8 @@ func (k *Keys) Authenticate(ctx context.Context, key string) (Principal, error) 
 			return Principal{}, err
 		}
 		if record != nil && Same(record.Hash, Hash(key)) {
-			if status := record.at(k.Now()).Status; status != keyActive {
-				return Principal{}, Unauthorized("the API key %q is %s; an admin can create another with agentforge keys create", record.Name, status)
+			if err := record.requireActive(k.Now()); err != nil {
+				return Principal{}, err
 			}
 			return Principal{Workspace: workspace, Name: record.Name, Role: record.Role, KeyID: record.ID}, nil
 		}
