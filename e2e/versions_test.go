@@ -115,6 +115,13 @@ func TestADiffSaysWhatChangedAlsoInASubflow(t *testing.T) {
 		"added edge call.out -> ok", "removed edge call.out -> out", "added edge ok.approved -> out",
 	}, changes)
 	require.Contains(t, text, "+nodes: {in: {type: input}, out: {type: output, mapping: new}}")
+
+	s.push(named(first + "edges: [in -> call -> out]\n"))
+	s.post("/workflows/helper/versions", "name: helper\nlimits: {max_cost_usd: 5}\nnodes: {in: {type: input}, out: {type: output, mapping: new}}\nedges: [in -> out]\n").
+		into(t, http.StatusCreated, &object{})
+	s.push(named(first + "edges: [in -> call -> out]\n"))
+	changes, _ = diff("")
+	require.Equal(t, []string{"changed node call"}, changes, "only the subflow's limits differ")
 	s.get("/workflows/test/diff?from=9").problem(t, http.StatusNotFound, "not_found")
 }
 

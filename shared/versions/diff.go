@@ -81,18 +81,37 @@ func compareParts(a, b Difference) int {
 // partsOf gives each setting, node and edge a text that is the same if it says the same.
 func partsOf(version *Loaded) map[Difference]string {
 	parts := map[Difference]string{{Of: "setting", Name: "the workspace's defaults"}: jsonvalue.Hash(version.Version.Defaults)}
-	for _, field := range version.Written.Fields {
-		if field.Key != "nodes" && field.Key != "edges" {
-			parts[Difference{Of: "setting", Name: field.Key}] = jsonvalue.Hash(field.Value.Value())
-		}
+	for key, value := range settingsOf(version.Workflow) {
+		parts[Difference{Of: "setting", Name: key}] = jsonvalue.Hash(value)
 	}
 	for _, node := range version.Nodes {
-		parts[Difference{Of: "node", Name: node.ID}] = node.Essence()
+		// Its essence has the nodes of the workflows that it runs, but not their limits, defaults or policy.
+		said := []any{node.Essence()}
+		node.Each(func(inner *workflow.Node) {
+			for _, program := range inner.Runs() {
+				said = append(said, settingsOf(program.Workflow))
+			}
+		})
+		parts[Difference{Of: "node", Name: node.ID}] = jsonvalue.Hash(said)
 	}
 	for _, edge := range version.Graph.Edges {
 		parts[Difference{Of: "edge", Name: fmt.Sprintf("%s.%s -> %s", edge.From.ID, edge.Port, edge.To.ID)}] = ""
 	}
 	return parts
+}
+
+// settingsOf returns what a workflow says beside its nodes and edges.
+func settingsOf(flow *workflow.Workflow) map[string]any {
+	settings := map[string]any{}
+	if flow.Written == nil {
+		return settings
+	}
+	for _, field := range flow.Written.Fields {
+		if field.Key != "nodes" && field.Key != "edges" {
+			settings[field.Key] = field.Value.Value()
+		}
+	}
+	return settings
 }
 
 func collectTexts(into map[string]string, folder, name string, source workflow.Source) {
