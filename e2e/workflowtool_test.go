@@ -114,6 +114,22 @@ func TestAWorkflowsFailureIsAToolErrorAndStopsOnlyThatCall(t *testing.T) {
 	require.Equal(t, []int{3, 2, 2}, s.callCounts())
 }
 
+func TestAGapInTheScriptOfAWorkflowFailsItsAgent(t *testing.T) {
+	t.Parallel()
+	s := newStack(t)
+	script := object{"models": object{
+		"ask":   []object{{"tool_calls": []object{{"tool": "workflow.refund", "arguments": object{"id": 1}}}}, {"text": "Done"}},
+		"check": []object{{"text": "Fine"}},
+	}}
+	r := s.runBundle(callingAgent(mayRefund, refundFlow), object{"script": script})
+	r.failedWith(t, "ask", "script_incomplete", "pay: the run is scripted, and the script has no replies under tools.shop.charge")
+
+	script["tools"] = object{"shop.charge": []object{{"result": object{}}}}
+	forked := s.fork(r, object{"script": script})
+	forked.completedWith(t, `{"text": "Done"}`)
+	require.Equal(t, "in check pay out", pathOf(forked.Steps[1].Steps))
+}
+
 func TestACallOfAWorkflowWaitsForPeopleAndCanBeForkedAndStopped(t *testing.T) {
 	t.Parallel()
 	s := newStack(t)

@@ -17,6 +17,9 @@ import (
 	"agentforge/shared/workflow"
 )
 
+// Incomplete is the code for a call that a script has no replies to.
+const Incomplete = "script_incomplete"
+
 // Script holds replies in the order in which a node asks for them. The last of a list repeats.
 type Script struct {
 	// Models holds the replies for each node that asks a model: by its id, or by a label such as workers[2] or summary/draft.
@@ -113,7 +116,7 @@ func (s *Script) Tool(ctx context.Context, label string, tool nodes.ToolRef, ear
 
 func play[R interface{ play(context.Context) error }](ctx context.Context, replies []R, earlier int, key string) (reply R, err error) {
 	if len(replies) == 0 {
-		return reply, fault.New(fault.Fatal, "script_incomplete", "the run is scripted, and the script has no replies under %s", key)
+		return reply, fault.New(fault.Fatal, Incomplete, "the run is scripted, and the script has no replies under %s", key)
 	}
 	reply = replies[min(earlier, len(replies)-1)]
 	return reply, reply.play(ctx)

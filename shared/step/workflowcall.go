@@ -6,6 +6,7 @@ import (
 
 	"agentforge/shared/fault"
 	"agentforge/shared/runs"
+	"agentforge/shared/script"
 	"agentforge/shared/workflow"
 )
 
@@ -62,7 +63,8 @@ func (s *Step) closeCall(ctx context.Context, call Call, id runs.CallID) error {
 	}
 	output, err := s.outputOfCall(ctx, frame)
 	ended := ItemResult{Output: output, Error: fault.As(err)}
-	if err != nil && ended.Error == nil {
+	// A scripted model would not heed a gap in its script, and the run would seem to pass.
+	if err != nil && (ended.Error == nil || ended.Error.Code == script.Incomplete) {
 		return err
 	}
 	result, err := s.putValue(ctx, call.Delegation.Result(ended))
