@@ -60,6 +60,9 @@ func flow(name string, edges string, lines ...string) []byte {
 	return fmt.Appendf(nil, "name: %s\n%snodes:\n%sedges:\n  - %s\n", name, head, nodes, strings.ReplaceAll(edges, "; ", "\n  - "))
 }
 
+// dollar is a node that is expected to cost one, without its closing brace.
+const dollar = "{type: agent, model: openai/round, expected_tokens: {input: 500000, output: 50000}"
+
 var files = map[string][]byte{
 	"pays.yaml":     flow("pays", "own -> pay -> out"),
 	"books.yaml":    flow("books", "in -> booker -> out"),
@@ -72,6 +75,7 @@ var files = map[string][]byte{
 	"tested.yaml":   flow("tested", "in -> tests -> out"),
 	"context.yaml":  flow("context", "in -> w -> out", "w: {type: tool, tool: crm.refund, input_mapping: {id: '{{context.user}}'}}"),
 	"peeks.yaml":    flow("peeks", "own -> n -> stop", "n: {type: tool, tool: erp.rates, input_mapping: {id: '{{context.user}}'}}"),
+	"capped.yaml":   flow("capped", "in -> a -> out", "a: "+dollar+"}", "/limits: {max_cost_usd: 0.5}"),
 	"leaky.py":      []byte("def run(value, context):\n    return '" + awsKey + "'\n"),
 	"settings.json": []byte(`{"type": "object", "properties": {"password": {"type": "string"}, "api_key": {"type": "string"}}}`),
 }
@@ -337,7 +341,6 @@ func TestWorkflowsAsTools(t *testing.T) {
 }
 
 func TestBudgets(t *testing.T) {
-	const dollar = "{type: agent, model: openai/round, expected_tokens: {input: 500000, output: 50000}"
 	limit := func(usd string) string { return "/limits: {max_cost_usd: " + usd + "}" }
 	try(t, "over_budget",
 		blocks("a cent too much", "$1.00, above its max_cost_usd of $0.99: in -> a -> out", "in -> a -> out", "a: "+dollar+"}", limit("0.99")),
@@ -345,6 +348,9 @@ func TestBudgets(t *testing.T) {
 		blocks("the dearer branch", "route -> b -> out", "in -> route; route.a -> draft -> out; route.b -> b -> out", "b: "+dollar+"}", limit("0.5")),
 		blocks("a map's items", "$3.00", "in -> m -> out", "m: {type: map, items: '{{input}}', expected_items: 3, node: "+dollar+"}}", limit("2")),
 		blocks("a node's own limit", "a is expected to cost $1.00", "in -> a -> out", "a: "+dollar+", max_cost_usd: 0.5}"),
+		blocks("a subflow's own limit", "s is expected to cost $1.00", "in -> s -> out", "s: {type: subflow, workflow: capped}"),
+		blocks("the limit of a workflow that is a tool", "a call of capped by n is expected to cost $1.00, above its max_cost_usd of $0.50", "in -> n -> out",
+			"n: {type: agent, model: ollama/small, tools: [{workflow: capped}]}"),
 		blocks("a month's budget", "the monthly workspace budget", "in -> a -> out", "a: "+dollar+"}").under("budgets: {workspace: {monthly_usd: 0.5}}"),
 		blocks("by max_tokens, with nothing expected", "above", "in -> a -> out", "a: {type: agent, model: openai/round, max_tokens: 100000}", limit("0.5")),
 		passes("just enough", "in -> a -> out", "a: "+dollar+"}", limit("1")),
@@ -365,6 +371,18 @@ func TestTheWorstCaseCountsLoopsRetriesAndItems(t *testing.T) {
 	require.Equal(t, []audit.NodeCost{{Node: "m", Model: "openai/round", Expected: 11e6, MostVisits: 20, WorstCase: 800e6}}, cost.Nodes)
 	require.Positive(t, cost.AWSExpected)
 	require.Greater(t, cost.AWSWorstCase, 4*cost.AWSExpected)
+}
+
+func TestTheWorstCaseOfAListThatIsWrittenOutIsItsLength(t *testing.T) {
+	cost := check(t, flow("flow", "in -> m -> out", "m: {type: map, items: [a, b, c], node: "+dollar+"}}"), "").Cost
+	require.EqualValues(t, 3, cost.Nodes[0].MostVisits)
+}
+
+func TestTheWorstCaseOfAJudgeCountsCandidatesThatShareAnEdge(t *testing.T) {
+	const judge = "j: {type: evaluator, judge_model: openai/round, criteria: [{name: c}]}"
+	direct := check(t, flow("flow", "in -> [draft, polish] -> j -> out", judge), "").Cost
+	passedOn := check(t, flow("flow", "in -> [draft, polish] -> ok -> j -> out", judge), "").Cost
+	require.Equal(t, direct.WorstCase, passedOn.WorstCase)
 }
 
 func TestUnhandledErrors(t *testing.T) {

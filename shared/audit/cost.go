@@ -81,14 +81,11 @@ func (a *auditor) estimate(program *workflow.Program, runs float64, cost *Cost) 
 	for i, node := range program.Nodes {
 		visits := mostVisits(program, node)
 		visit := a.estimateVisit(node, runs*visits, cost)
-		if limit := node.Cap(); limit != nil && dollars(visit.expected.models) > *limit {
-			// To end when its own budget does is how an agent loop is meant to work.
-			if node.Type != nodes.AgentLoopType {
-				a.report.For(node.ID).Block(node.At, overBudget,
-					fmt.Sprintf("%s is expected to cost %s, above its max_cost_usd of %s", node.ID, dollars(visit.expected.models), limit), lowerTheCost)
-			}
-			visit.expected.models = float64(*limit)
+		// To end when its own budget does is how an agent loop is meant to work.
+		if limit := node.Cap(); limit != nil && node.Type == nodes.AgentLoopType {
+			visit.expected.models = min(visit.expected.models, float64(*limit))
 		}
+		a.checkCap(node, node.ID, node.Cap(), &visit.expected)
 		expected[i], whole.worst = visit.expected, whole.worst.plus(visit.worst.times(visits))
 	}
 	path := dearestPath(program, expected)
@@ -98,6 +95,15 @@ func (a *auditor) estimate(program *workflow.Program, runs float64, cost *Cost) 
 		}
 	})
 	return whole
+}
+
+// checkCap blocks what is expected to cost more than its own limit, if it has one, and counts it for no more.
+func (a *auditor) checkCap(node *workflow.Node, what string, limit *money.USD, expected *charge) {
+	if limit != nil && dollars(expected.models) > *limit {
+		a.report.For(node.ID).Block(node.At, overBudget,
+			fmt.Sprintf("%s is expected to cost %s, above its max_cost_usd of %s", what, dollars(expected.models), limit), lowerTheCost)
+		expected.models = float64(*limit)
+	}
 }
 
 // mostVisits adds where nested loops would multiply, since a retry node counts over the whole run.

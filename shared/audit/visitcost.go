@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentforge/shared/graph"
 	"agentforge/shared/nodes"
 	"agentforge/shared/workflow"
 )
@@ -60,18 +61,19 @@ func (a *auditor) estimateVisit(node *workflow.Node, visits float64, cost *Cost)
 		share.Expected, share.WorstCase = dollars(visit.expected.models), dollars(visit.worst.models*visits)
 		cost.Nodes = append(cost.Nodes, share)
 	}
-	if nester, nests := node.Spec.(nodes.Nester); nests && node.Body != nil {
-		items, most := 1.0, float64(nester.MostItems())
-		if spec, is := nester.(*nodes.Map); is {
-			items = float64(spec.UsualItems())
+	if node.Body != nil {
+		usual, most := 1, 1
+		if spec, is := node.Spec.(*nodes.Map); is {
+			usual, most = spec.EstimatedItems()
 		}
-		each := a.estimate(node.Body, visits*most, cost)
-		visit.expected = visit.expected.times(2).plus(each.expected.times(items))
-		visit.worst = visit.worst.times(2).plus(each.worst.times(most))
+		each := a.estimate(node.Body, visits*float64(most), cost)
+		visit.expected = visit.expected.times(2).plus(each.expected.times(float64(usual)))
+		visit.worst = visit.worst.times(2).plus(each.worst.times(float64(most)))
 	}
 	// Each workflow among its tools is taken to be called once, or at worst in every turn.
 	for _, callee := range node.Callees {
 		each := a.estimate(callee.Program, visits*mostTurns, cost)
+		a.checkCap(node, "a call of "+callee.Name+" by "+node.ID, callee.Limits.MaxCost, &each.expected)
 		visit.expected, visit.worst = visit.expected.plus(each.expected), visit.worst.plus(each.worst.times(mostTurns))
 	}
 	return visit
@@ -99,12 +101,25 @@ func turnsOf(node *workflow.Node, repairs int) (usual, most float64) {
 		}
 	case *nodes.Evaluator:
 		candidates := max(len(node.Flow.In), 1)
-		return float64(candidates), float64(candidates * turns)
+		return float64(candidates), float64(max(candidates, mostCandidates(node)) * turns)
 	}
 	if hasTools {
 		return float64(min(turnsOfTools, turns)), float64(turns)
 	}
 	return 1, float64(turns)
+}
+
+// mostCandidates counts the outputs that can come into a judge, several of which may share an edge. An earlier judge passes on one.
+func mostCandidates(judge *workflow.Node) (count int) {
+	passesAllOn := func(node *workflow.Node) bool { return node.Type.PassesThrough && node.Type != nodes.EvaluatorType }
+	all := judge.Workflow.Nodes
+	sources := judge.Flow.Ancestors(func(edge *graph.Edge) bool { return edge.To == judge.Flow || passesAllOn(all[edge.To.Index]) })
+	for index := range sources.EachSet() {
+		if all[index] != judge && !passesAllOn(all[index]) {
+			count++
+		}
+	}
+	return count
 }
 
 // tokensOf is what a visit is expected to take in all. A node that sets max_tokens is taken to need them.

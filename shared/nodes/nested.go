@@ -39,12 +39,12 @@ func (m *Map) Concurrency() int { return cmp.Or(m.MaxConcurrency, 10) }
 // MostItems implements Nester.
 func (m *Map) MostItems() int { return cmp.Or(m.MaxItems, 100) }
 
-// UsualItems is the length of a list that is written out, or else the expected number.
-func (m *Map) UsualItems() int {
+// EstimatedItems is the expected number of items and the highest. A list that is written out has its length for both.
+func (m *Map) EstimatedItems() (usual, most int) {
 	if m.Items.source.Kind == document.List {
-		return len(m.Items.parts)
+		return len(m.Items.parts), len(m.Items.parts)
 	}
-	return min(cmp.Or(m.ExpectedItems, 10), m.MostItems())
+	return min(cmp.Or(m.ExpectedItems, 10), m.MostItems()), m.MostItems()
 }
 
 // Ports implements Spec.
