@@ -83,7 +83,7 @@ var files = map[string][]byte{
 // In two parts, so that no scanner takes this file for a leak.
 const awsKey = "AKIA" + "Q3EGRZ7XN5T2LWPB"
 
-func check(t *testing.T, text []byte, policy string) audit.Verdict {
+func check(t testing.TB, text []byte, policy string) audit.Verdict {
 	t.Helper()
 	base, err := os.ReadFile("testdata/agentforge.yaml")
 	require.NoError(t, err)
@@ -234,6 +234,9 @@ func TestUntrustedWrites(t *testing.T) {
 		passes("a trusted input", "own -> draft -> post -> out"),
 		passes("a trusted result", "own -> rates -> booker -> out"),
 		passes("reads", "in -> lookup -> n -> out", "n: {type: agent, model: ollama/small, tools: [crm.lookup], permissions: ['crm:read', 'wiki:search']}"),
+		blocks("a tool's error", "own -> lookup.error -> w", "own -> lookup -> out; lookup.error -> w -> stop",
+			"w: {type: tool, tool: crm.refund, input_mapping: {note: '{{upstream.lookup.output.error.message}}'}}"),
+		passes("a fixed alert when a tool fails", "own -> lookup -> out; lookup.error -> ping -> stop"),
 		passes("a result that is not used", "own -> lookup -> pay -> out"),
 		passes("code that does not use the context", "in -> ok -> f -> booker -> out", `f: {type: transform, function: "def run(value, context):\n  return value"}`),
 		passes("a Lambda that computes", "in -> n -> out", "n: {type: transform, function: {lambda: pure}}"),
@@ -442,6 +445,23 @@ func TestRawValuesAndUndeclaredPermissionsAreWarnings(t *testing.T) {
 	findings := check(t, flow("flow", "in -> n -> out", "n: {type: tool, tool: crm.lookup, permissions: ['erp:read'], input_mapping: {sql: '{{raw(input.q)}}'}}"), "").Findings
 	require.Empty(t, blockers(findings))
 	require.Equal(t, []string{"undeclared_permission", "raw_value"}, []string{findings[0].Rule, findings[1].Rule})
+}
+
+// BenchmarkWidest audits tools that each fail or come into one approval, on both sides of too_complex.
+func BenchmarkWidest(b *testing.B) {
+	for _, width := range []int{14, 16} {
+		edges, tools := "ok -> ping -> out", []string{}
+		for i := range width {
+			edges += fmt.Sprintf("; in -> t%d -> ok; t%[1]d.error -> stop", i)
+			tools = append(tools, fmt.Sprintf("t%d: %s", i, stock["lookup"]))
+		}
+		b.Run(fmt.Sprint(width), func(b *testing.B) {
+			for b.Loop() {
+				found := fmt.Sprint(check(b, flow("flow", edges, tools...), "").Findings)
+				require.Equal(b, width > 14, strings.Contains(found, "[too_complex]"), found)
+			}
+		})
+	}
 }
 
 func TestTheExamplesPass(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 // deed is what a visit does with untrusted data. Each trail is nil if it meets none.
 type deed struct {
 	// reads is what it works on, decides what chooses its port, and output what its output is made from.
+	// A failure is no choice: else no workflow could send a fixed alert when a fetch fails.
 	reads, decides, output *Trail
 	// exit is set for a subflow.
 	exit exit

@@ -92,7 +92,7 @@ func (t *Trail) LiesOn(other *Trail) bool {
 
 func (t *Trail) String() string { return strings.Join(t.Path(), " -> ") }
 
-// ErrTooMany is returned for a workflow with more combinations of live edges than can be followed in about a second.
+// ErrTooMany is returned for a workflow with more combinations of live edges than can be followed in a few seconds.
 var ErrTooMany = errors.New("there are too many ways through the workflow")
 
 // search is what all the workflows of one program share.
