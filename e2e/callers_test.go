@@ -84,6 +84,7 @@ func (r response) succeeds(t require.TestingT) { r.into(t, http.StatusOK, &objec
 
 type logEntry struct {
 	Actor, Via, Action, Subject string
+	KeyID                       string `json:"key_id"`
 	Details                     object
 }
 

@@ -82,6 +82,20 @@ func TestActivationRollbackAndDeactivationAreSeparateLoggedSteps(t *testing.T) {
 	}, logged)
 }
 
+func TestTheLogNamesTheKeyBehindAVersion(t *testing.T) {
+	t.Parallel()
+	s := newBareStack(t)
+	id, key := s.newKey("editor")
+	editor := s.as(key)
+	editor.activate(editor.push(saying("one"))).succeeds(t)
+	var logged []string
+	for _, entry := range s.auditLog("action=version") {
+		logged = append(logged, entry.Action+" "+entry.Actor+" "+entry.KeyID)
+	}
+	require.Equal(t, []string{"version.saved the editor " + id, "version.activated the editor " + id}, logged)
+	require.Contains(t, string(s.get("/workflows/test/versions/1").body), `"created_by":"the editor"`)
+}
+
 func TestADiffSaysWhatChangedAlsoInASubflow(t *testing.T) {
 	t.Parallel()
 	s := newBareStack(t)

@@ -152,8 +152,7 @@ func (s server) push(ctx context.Context, caller auth.Principal, in *pushRequest
 	if err != nil {
 		return nil, err
 	}
-	by := caller.Author()
-	draft := versions.Draft{Workspace: caller.Workspace, Name: in.Name, Author: by.Actor, Via: by.Via, KeyID: by.KeyID, ConfigPath: configPath, Source: source}
+	draft := versions.Draft{Workspace: caller.Workspace, Name: in.Name, Author: caller.Author(), ConfigPath: configPath, Source: source}
 	version, findings, err := s.Versions.Push(ctx, draft)
 	if err != nil {
 		return nil, err

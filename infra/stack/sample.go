@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"agentforge/shared/auditlog"
 	"agentforge/shared/auth"
 	"agentforge/shared/document"
 	"agentforge/shared/finding"
@@ -40,7 +41,8 @@ func (s Stack) SampleEvent(ctx context.Context, root, function string) ([]byte, 
 		return nil, err
 	}
 	source := workflow.Bundle("workflow.yaml", files["workflow.yaml"], os.DirFS(filepath.Join(root, "infra", "events")))
-	version, _, err := services.Runs.Versions.Push(ctx, versions.Draft{Workspace: auth.DefaultWorkspace, Name: "sample", Author: "sample", Source: source})
+	draft := versions.Draft{Workspace: auth.DefaultWorkspace, Name: "sample", Author: auditlog.Author{Actor: "sample"}, Source: source}
+	version, _, err := services.Runs.Versions.Push(ctx, draft)
 	if err != nil {
 		return nil, err
 	}

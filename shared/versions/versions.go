@@ -59,9 +59,8 @@ func (s *Service) In(workspace string) series.Series[Head, Version, *Head] {
 // Draft is a definition to be saved.
 type Draft struct {
 	Workspace, Name, ConfigPath string
-	// Author, Via and KeyID name who saves it, as the audit log does.
-	Author, Via, KeyID string
-	Source             workflow.Source
+	Author                      auditlog.Author
+	Source                      workflow.Source
 }
 
 // Check validates and audits a definition against its workspace, and pins the saved workflows that it calls.
@@ -122,16 +121,15 @@ func (s *Service) Push(ctx context.Context, draft Draft) (*Version, finding.List
 		return nil, findings, err
 	}
 	version := &Version{
-		Workflow: draft.Name, Digest: program.Digest, CreatedBy: draft.Author, CreatedAt: s.Now(),
+		Workflow: draft.Name, Digest: program.Digest, CreatedBy: draft.Author.Actor, CreatedAt: s.Now(),
 		Defaults: config.Defaults, ConfigPath: draft.ConfigPath,
 	}
 	if version.Source, err = store.PutValue(ctx, s.Blobs, draft.Workspace+"/workflows/"+draft.Name, draft.Source); err != nil {
 		return nil, nil, err
 	}
-	by := auditlog.Author{Actor: draft.Author, Via: draft.Via, KeyID: draft.KeyID}
 	return version, findings, s.In(draft.Workspace).Append(ctx, draft.Name, func(tx *store.Tx, head *Head) (*Version, error) {
 		version.Number = head.Latest
-		auditlog.Append(tx, draft.Workspace, by.Did(s.Now(), "version.saved", draft.Name, auditlog.Details{"version": version.Number, "digest": version.Digest}))
+		auditlog.Append(tx, draft.Workspace, draft.Author.Did(s.Now(), "version.saved", draft.Name, auditlog.Details{"version": version.Number, "digest": version.Digest}))
 		return version, nil
 	})
 }
