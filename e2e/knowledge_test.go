@@ -75,6 +75,8 @@ func TestADatasetFollowsItsFolder(t *testing.T) {
 	require.Contains(t, p.exec(0, "apply").stdout.String(), changes)
 	require.Regexp(t, `^extra.txt:1 \([\d.]+\)\n  Refunds take a week to show.\n$`, p.exec(0, "datasets", "search", "faq", "refund").stdout.String())
 
+	require.Contains(t, p.exec(2, "datasets", "search", "faq", "").stderr.String(), "the query is empty")
+	require.Contains(t, p.exec(2, "datasets", "search", "faq", "refund", "--limit", "21").stderr.String(), "--limit is from 1 to 20")
 	require.Contains(t, p.exec(1, "datasets", "documents", "fag").stderr.String(), `did you mean "faq"?`)
 	p.exec(0, "datasets", "remove", "faq", "extra.txt")
 	require.Regexp(t, `faq +1 +24`, p.exec(0, "datasets", "list").stdout.String())

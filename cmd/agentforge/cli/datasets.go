@@ -124,6 +124,12 @@ func (a *app) removeDocument(ctx context.Context, api *client.Client, args []str
 }
 
 func (a *app) searchDataset(ctx context.Context, api *client.Client, dataset string, search wire.Search) error {
+	switch {
+	case strings.TrimSpace(search.Query) == "":
+		return usagef("the query is empty; give the words to search for")
+	case search.Limit < 1 || search.Limit > knowledge.MaxResults:
+		return usagef("--limit is from 1 to %d", knowledge.MaxResults)
+	}
 	found, err := api.Search(ctx, dataset, search)
 	if err != nil {
 		return err
