@@ -152,7 +152,9 @@ func TestSignInIsThrottledAlikeWithAndWithoutAnAccount(t *testing.T) {
 	s.as(member.key).get("/me").succeeds(t)
 	require.Len(t, s.auditLog("action=session.refused"), 10)
 
-	s.signIn("no-such-workspace", "known@example.com", goodPassword).problem(t, 401, "invalid_credentials")
+	nowhere := "no-such-" + workspace
+	s.signIn(nowhere, "known@example.com", goodPassword).problem(t, 401, "invalid_credentials")
+	require.Equal(t, map[int]int{401: 4, 429: 4}, atOnce(8, func(int) response { return s.signIn(nowhere, "known@example.com", "wrong") }))
 	s.signIn(workspace, goodPassword, "typed into the wrong field").problem(t, 401, "invalid_credentials")
 	require.NotContains(t, s.stored(), goodPassword)
 }

@@ -1,18 +1,14 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"net/http"
-	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"agentforge/functions/api/wire"
 	"agentforge/shared/auth"
 	"agentforge/shared/auth/members"
-	"agentforge/shared/fault"
-	"agentforge/shared/registry"
 )
 
 // hostRoute adds an operation for the owners of the default workspace.
@@ -57,10 +53,5 @@ type workspaceChangeRequest struct {
 }
 
 func (s server) changeWorkspace(ctx context.Context, caller auth.Principal, in *workspaceChangeRequest) (*reply[*auth.Workspace], error) {
-	config, err := s.Applied.Applied(ctx, in.Name)
-	if programs := registry.Programs(config); err != nil || (!in.Body.Programs && len(programs) > 0) {
-		return nil, cmp.Or[error](err, fault.New(fault.Validation, "invalid_request",
-			"%s has programs registered (%s); its admin must apply a file without them first", in.Name, strings.Join(programs, ", ")))
-	}
-	return ok(s.Keys.AllowPrograms(ctx, caller, in.Name, in.Body.Programs))
+	return ok(s.Keys.AllowPrograms(ctx, caller, in.Name, in.Body.Programs, func() error { return s.Applied.RequireNoPrograms(ctx, in.Name) }))
 }

@@ -14,8 +14,10 @@ import (
 // DefaultWorkspace is the workspace of a runtime's own owner. It always exists, and has no record.
 const DefaultWorkspace = "default"
 
-// workspacesPartition is the one partition that belongs to no workspace. No workspace's name starts with _.
-const workspacesPartition = "_system#workspaces"
+// NoWorkspace starts the partitions that belong to no workspace. No workspace's name starts with _.
+const NoWorkspace = "_system"
+
+const workspacesPartition = NoWorkspace + "#workspaces"
 
 var workspacePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,39}$`)
 
@@ -87,8 +89,16 @@ func (k *Keys) CreateWorkspace(ctx context.Context, by Principal, wanted Workspa
 	return wanted, key, err
 }
 
-// AllowPrograms says whether a workspace may register programs.
-func (k *Keys) AllowPrograms(ctx context.Context, by Principal, name string, allowed bool) (changed *Workspace, err error) {
+// Hold rewrites a workspace that the transaction has read, so that the transaction cannot succeed beside a change of its settings.
+func (w *Workspace) Hold(tx *store.Tx) {
+	if w.Name != DefaultWorkspace {
+		tx.Put(workspaceKey(w.Name), w)
+	}
+}
+
+// AllowPrograms says whether a workspace may register programs. Before it takes that away, it calls requireNone.
+// Whatever registers a program holds the workspace, so none can come in between.
+func (k *Keys) AllowPrograms(ctx context.Context, by Principal, name string, allowed bool, requireNone func() error) (changed *Workspace, err error) {
 	if name == DefaultWorkspace {
 		return nil, fault.New(fault.Validation, "invalid_request", "the workspace %s may always register programs", name)
 	}
@@ -102,7 +112,10 @@ func (k *Keys) AllowPrograms(ctx context.Context, by Principal, name string, all
 			tx.Put(workspaceKey(name), changed)
 			auditlog.Append(tx, name, logHosting(tx, by, k.Now(), "workspace.changed", *changed))
 		}
-		return nil
+		if allowed {
+			return nil
+		}
+		return requireNone()
 	})
 	return changed, err
 }

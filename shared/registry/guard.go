@@ -7,13 +7,14 @@ import (
 
 	"agentforge/shared/auditlog"
 	"agentforge/shared/auth"
+	"agentforge/shared/fault"
 	"agentforge/shared/jsonvalue"
 	"agentforge/shared/store"
 	"agentforge/shared/workspace"
 )
 
-// Programs lists the settings that run code with the server's own rights, or call what all workspaces share. Config may be nil.
-func Programs(config *workspace.Config) (paths []string) {
+// programsOf lists the settings that run code with the server's own rights, or call what all workspaces share. Config may be nil.
+func programsOf(config *workspace.Config) (paths []string) {
 	if config == nil {
 		return nil
 	}
@@ -32,16 +33,27 @@ func Programs(config *workspace.Config) (paths []string) {
 	return paths
 }
 
+// RequireNoPrograms refuses a workspace whose applied file has programs.
+func (r *Registry) RequireNoPrograms(ctx context.Context, name string) error {
+	config, err := r.Applied(ctx, name)
+	if programs := programsOf(config); err == nil && len(programs) > 0 {
+		return fault.New(fault.Validation, "invalid_request",
+			"%s has programs registered (%s); its admin must apply a file without them first", name, strings.Join(programs, ", "))
+	}
+	return err
+}
+
 // checkPrograms keeps a workspace's admin from reading the other workspaces through a program.
-func checkPrograms(ctx context.Context, session *store.Session, name string, config *workspace.Config) error {
-	programs := Programs(config)
+// It returns the workspace if its setting was needed.
+func checkPrograms(ctx context.Context, session *store.Session, name string, config *workspace.Config) (*auth.Workspace, error) {
+	programs := programsOf(config)
 	if len(programs) == 0 {
-		return nil
+		return nil, nil
 	}
 	if known, err := auth.FindWorkspace(ctx, session, name); err != nil || (known != nil && known.Programs) {
-		return err
+		return known, err
 	}
-	return auth.Forbidden("the workspace %s may not register programs (%s), which can reach beyond it; use an HTTP server, "+
+	return nil, auth.Forbidden("the workspace %s may not register programs (%s), which can reach beyond it; use an HTTP server, "+
 		"or ask an owner of the workspace %s for: agentforge workspaces set %[1]s --allow-programs", name, strings.Join(programs, ", "), auth.DefaultWorkspace)
 }
 

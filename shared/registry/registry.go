@@ -81,7 +81,8 @@ func (r *Registry) Apply(ctx context.Context, by auth.Principal, text []byte, dr
 	session := store.NewSession(r.Table)
 	err := session.Update(ctx, func(tx *store.Tx) error {
 		current, err := store.Read[record](ctx, session, keyOf(by.Workspace))
-		if err = cmp.Or(err, checkPrograms(ctx, session, by.Workspace, config)); err != nil {
+		allowing, refusal := checkPrograms(ctx, session, by.Workspace, config)
+		if err = cmp.Or(err, refusal); err != nil {
 			return err
 		}
 		var before any = map[string]any{}
@@ -92,6 +93,9 @@ func (r *Registry) Apply(ctx context.Context, by auth.Principal, text []byte, dr
 		}
 		changes = differences("", before, root.Value())
 		if err = cmp.Or(err, checkSignIn(by, changes)); !dryRun {
+			if allowing != nil {
+				allowing.Hold(tx)
+			}
 			tx.Put(keyOf(by.Workspace), record{root.JSON(), by.Name, r.Now()})
 			details := describe(changes, earlier.Policy.Waivers, config.Policy.Waivers)
 			auditlog.Append(tx, by.Workspace, by.Author().Did(r.Now(), "workspace.applied", by.Workspace, details))

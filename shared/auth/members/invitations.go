@@ -76,6 +76,7 @@ func (s *Service) Invite(ctx context.Context, by auth.Principal, wanted Invitati
 		case member != nil:
 			return alreadyMember(member.Email)
 		}
+		b.holdOwners(tx, owners)
 		token, err = b.issue(ctx, tx, by, &wanted, invitationLifetime)
 		b.log(tx, by.Author(), "invitation.created", wanted.subject(), auditlog.Details{"role": wanted.Role, "groups": wanted.Groups})
 		return err
@@ -118,11 +119,16 @@ func (s *Service) Invitations(ctx context.Context, workspace string) ([]*Invitat
 func (s *Service) Revoke(ctx context.Context, by auth.Principal, id string) (revoked Invitation, err error) {
 	b := s.open(by.Workspace)
 	err = b.Update(ctx, func(tx *store.Tx) error {
+		owners, err := b.owners(ctx)
+		if err != nil {
+			return err
+		}
 		found, err := b.invitation(ctx, id)
 		if found == nil {
 			return cmp.Or[error](err, fault.New(fault.Validation, "not_found", "there is no invitation with that id; agentforge invitations list has the ids"))
 		}
 		revoked = found.Invitation
+		b.holdOwners(tx, owners)
 		tx.Delete(b.key(invitations, id))
 		b.log(tx, by.Author(), "invitation.revoked", found.subject(), nil)
 		return by.RequireRank(found.Role, "revoking an invitation with the role "+string(found.Role))

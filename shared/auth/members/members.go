@@ -127,6 +127,10 @@ func (b book) recordRole(tx *store.Tx, owners []string, email string, role auth.
 	return nil
 }
 
+// holdOwners rewrites the list of owners as it is. Accepting an invitation rewrites it too, so whatever ends an invitation cannot
+// succeed beside that. The invitation's own revision would not do: it starts again when the address is invited anew.
+func (b book) holdOwners(tx *store.Tx, owners []string) { tx.Put(b.ownersKey(), owners) }
+
 // Find returns a member, or nil.
 func (s *Service) Find(ctx context.Context, workspace, email string) (*Member, error) {
 	found, err := s.open(workspace).account(ctx, Normal(email))

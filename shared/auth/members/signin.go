@@ -22,10 +22,23 @@ func wrongPassword() error {
 
 // SignIn begins a session. Its answer, and the work for it, are the same whether or not the address has an account.
 func (s *Service) SignIn(ctx context.Context, attempt Attempt) (Session, error) {
-	if known, err := auth.FindWorkspace(ctx, store.NewSession(s.Table), attempt.Workspace); known == nil {
-		return Session{}, cmp.Or(err, wrongPassword())
+	switch known, err := auth.FindWorkspace(ctx, store.NewSession(s.Table), attempt.Workspace); {
+	case err != nil:
+		return Session{}, err
+	case known == nil:
+		return Session{}, s.refuseUnknownWorkspace(ctx, attempt)
 	}
 	return s.prove(ctx, attempt, func(book, *store.Tx, *account) {})
+}
+
+// refuseUnknownWorkspace throttles and hashes as for a wrong password. All such workspaces share
+// one tally for a source, or each name that it made up would buy it more hashing, and more records.
+func (s *Service) refuseUnknownWorkspace(ctx context.Context, attempt Attempt) error {
+	if err := s.open(auth.NoWorkspace).charge(ctx, attempt.Workspace+" "+Normal(attempt.Email), attempt.Source); err != nil {
+		return err
+	}
+	noPassword.derive(attempt.Password)
+	return wrongPassword()
 }
 
 // ChangePassword ends all of a member's sessions, and begins a new one. The attempt has the old password.
