@@ -10,6 +10,7 @@ import (
 	"agentforge/functions/api/wire"
 	"agentforge/shared/auditlog"
 	"agentforge/shared/auth"
+	"agentforge/shared/finding"
 	"agentforge/shared/workspace"
 )
 
@@ -36,7 +37,14 @@ func (s server) apply(ctx context.Context, caller auth.Principal, in *applyReque
 	}
 	config, _ := workspace.Parse(workspace.FileName, in.RawBody) // Apply has checked it
 	outdated, err := s.Versions.Outdated(ctx, caller.Workspace, config)
-	return ok(wire.Applied{Changes: changes, Findings: append(findings, outdated...)}, err)
+	if err != nil {
+		// The file is stored by now, and an error would say that it is not.
+		report := finding.NewReport()
+		report.Warn(finding.Position{File: workspace.FileName, Line: 1, Column: 1}, wire.NotChecked,
+			"the active versions could not be audited against this file: "+problemOf(ctx, err).Detail, "check each with agentforge audit NAME N")
+		outdated = report.List()
+	}
+	return ok(wire.Applied{Changes: changes, Findings: append(findings, outdated...)}, nil)
 }
 
 type linkRequest struct {

@@ -67,7 +67,7 @@ func (a *app) findingsOf(ctx context.Context, path string) finding.List {
 	}
 	if err != nil {
 		report := finding.NewReport()
-		report.Error(finding.Position{File: path, Line: 1, Column: 1}, "not_checked", err.Error(), "correct that, and validate again")
+		report.Error(finding.Position{File: path, Line: 1, Column: 1}, wire.NotChecked, err.Error(), "correct that, and validate again")
 		return report.List()
 	}
 	return d.findings

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentforge/cmd/agentforge/client"
+	"agentforge/functions/api/wire"
 	"agentforge/shared/document"
 	"agentforge/shared/finding"
 	"agentforge/shared/registry"
@@ -38,7 +39,9 @@ func (a *app) applyCommand() *cobra.Command {
 				return err
 			}
 			// The server's other findings are about the file, and readWorkspace has printed those with their true lines.
-			a.noteFindings(slices.DeleteFunc(slices.Clone(applied.Findings), func(f finding.Finding) bool { return !f.BlocksActivation }))
+			a.noteFindings(slices.DeleteFunc(slices.Clone(applied.Findings), func(f finding.Finding) bool {
+				return !f.BlocksActivation && f.Rule != wire.NotChecked
+			}))
 			mirrored, err := a.mirror(ctx, api, documents, dryRun)
 			if err != nil {
 				return fmt.Errorf("%s%w", wordIf(!dryRun, "the file is applied, but not all of its documents: "), err)

@@ -116,6 +116,9 @@ type TestTools struct {
 	Servers []string `json:"servers,omitempty" maxItems:"100" doc:"All of them if left out."`
 }
 
+// NotChecked is the rule of a finding that says that a check could not be made.
+const NotChecked = "not_checked"
+
 // Applied is what a workspace file changes.
 type Applied struct {
 	Changes  []registry.Change `json:"changes"`
