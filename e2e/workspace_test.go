@@ -38,6 +38,43 @@ func TestTheCLISetsUpAServerAndRunsOnIt(t *testing.T) {
 	p.run(0, "run", "test")
 }
 
+func TestAnEnvironmentIsLaidOverTheFileForAllOfARun(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.write("agentforge.staging.yaml", "mcp_servers: {shop: {headers: {X-Stage: staging}}}")
+	p.write("agentforge.bare.yaml", "mcp_servers: {shop: null}")
+	p.write("flow.yaml", named(`
+nodes:
+  in: {type: input}
+  review: {type: approval}
+  call: {type: tool, tool: shop.look, on_fail: fail}
+  out: {type: output}
+edges: [in -> review -> call -> out]`))
+	p.exec(0, "audit", "flow.yaml", "--env", "staging")
+	require.Contains(t, p.exec(1, "audit", "flow.yaml", "--env", "bare").stdout.String(), "unknown_server")
+	require.Contains(t, p.exec(0, "validate", "flow.yaml", "--env", "bare").stdout.String(), "unknown_server")
+	require.Contains(t, p.exec(1, "run", "flow.yaml", "--env", "typo").stderr.String(), "agentforge.typo.yaml")
+
+	staged, plain := p.run(3, "run", "flow.yaml", "--env", "staging"), p.run(3, "run", "flow.yaml")
+	p.run(0, "respond", staged.ID, "review", "--action", "approved", "--config", "agentforge.yaml")
+	dev := p.dev()
+	p.run(0, "respond", plain.ID, "review", "--action", "approved")
+	p.exec(0, "push", "flow.yaml", "--env", "staging")
+	p.exec(0, "activate", "test")
+	p.write("agentforge.staging.yaml", "mcp_servers: {shop: {headers: {X-Stage: edited}}}")
+	p.run(0, "respond", p.run(3, "run", "test").ID, "review", "--action", "approved")
+	var stages []string
+	for _, call := range p.tools.calls("look") {
+		stages = append(stages, call.header.Get("X-Stage"))
+	}
+	require.Equal(t, []string{"staging", "", "edited"}, stages)
+
+	require.Contains(t, p.exec(2, "run", "test", "--env", "staging").stderr.String(), "--env needs a FILE")
+	require.Contains(t, p.exec(2, "run", "flow.yaml", "--env", "staging", "--server", dev.url).stderr.String(), "the key chooses")
+	p.write("agentforge.staging.yaml", "\nmcp_servers: {shop: {ulr: x}}")
+	require.Contains(t, p.exec(1, "validate", "flow.yaml", "--env", "staging").stdout.String(), "agentforge.staging.yaml:2:22: error: unknown key")
+}
+
 func TestASignedLinkAnswersItsOwnWaitOnlyByPOST(t *testing.T) {
 	t.Parallel()
 	s := newStack(t)

@@ -48,7 +48,7 @@ func (a *app) auditCommand() *cobra.Command {
 	}
 	command.Flags().StringVar(&format, "format", "text", "`text`, json, or sarif for a pull request")
 	command.Flags().BoolVar(&sarif, "sarif", false, "short for --format sarif")
-	return command
+	return a.withEnvironment(command, namesVersion)
 }
 
 func (a *app) audit(ctx context.Context, args []string) (report *audit.Verdict, _ error) {
@@ -56,7 +56,7 @@ func (a *app) audit(ctx context.Context, args []string) (report *audit.Verdict, 
 	if err != nil {
 		return nil, err
 	}
-	if len(args) == 2 || !isFile(args[0]) {
+	if namesVersion(args) {
 		err = a.connected(ctx, func(ctx context.Context, api *client.Client) error {
 			head, err := api.Workflow(ctx, args[0])
 			if err == nil {

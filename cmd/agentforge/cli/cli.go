@@ -43,6 +43,8 @@ type app struct {
 	Streams
 	dataDir, config, server string
 	json                    bool
+	// environment is --env, for the commands that take it.
+	environment string
 	// parsed is set once cobra has accepted the command line; an error before that is one of usage.
 	parsed bool
 }

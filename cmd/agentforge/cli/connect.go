@@ -100,10 +100,14 @@ func (a *app) namedConfig() (string, error) {
 	return filepath.Abs(a.config)
 }
 
-// configFor is the workspace file for what lies in a folder, or "".
+// configFor is the workspace file for what lies in a folder, in the environment of --env, or "".
 func (a *app) configFor(folder string) (string, error) {
-	if a.config != "" {
-		return a.namedConfig()
+	path, err := a.namedConfig()
+	if err != nil {
+		return "", err
 	}
-	return embedded.FindConfig(folder), nil
+	if path = cmp.Or(path, embedded.FindConfig(folder)); path == "" && a.environment != "" {
+		return "", errNoWorkspaceFile
+	}
+	return embedded.InEnvironment(path, a.environment), nil
 }

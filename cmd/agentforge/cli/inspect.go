@@ -17,7 +17,7 @@ import (
 )
 
 func (a *app) validateCommand() *cobra.Command {
-	return &cobra.Command{
+	command := &cobra.Command{
 		Use:   "validate FILE...",
 		Short: "Check workflows and agents without running them",
 		Args:  cobra.MinimumNArgs(1),
@@ -48,6 +48,7 @@ func (a *app) validateCommand() *cobra.Command {
 			return nil
 		},
 	}
+	return a.withEnvironment(command, nil)
 }
 
 // findingsOf reports a file that cannot be checked as a finding too, so that the others still are.

@@ -59,7 +59,7 @@ func (a *app) push(ctx context.Context, api *client.Client, d *draft) (*wire.Ver
 }
 
 func (a *app) pushCommand() *cobra.Command {
-	return &cobra.Command{
+	command := &cobra.Command{
 		Use:   "push FILE",
 		Short: "Save a workflow as a draft version, or an agent in the roster, with the files that it names",
 		Args:  cobra.ExactArgs(1),
@@ -80,6 +80,7 @@ func (a *app) pushCommand() *cobra.Command {
 			})
 		},
 	}
+	return a.withEnvironment(command, nil)
 }
 
 func (a *app) activateCommand() *cobra.Command {

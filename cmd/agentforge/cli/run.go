@@ -38,7 +38,7 @@ func (a *app) runCommand() *cobra.Command {
 	command.Flags().StringArrayVar(&flags.scope, "scope", nil, "a label of the run, as `KEY=VALUE`; may be repeated")
 	command.Flags().BoolVar(&flags.step, "step", false, "pause before each node")
 	command.Flags().StringArrayVar(&flags.files, "file", nil, "upload a file as a field of the input: `FIELD=PATH`; may be repeated")
-	return command
+	return a.withEnvironment(command, namesVersion)
 }
 
 func (a *app) run(ctx context.Context, target string, flags runFlags) (err error) {

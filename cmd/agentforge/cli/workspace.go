@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"agentforge/cmd/agentforge/client"
+	"agentforge/cmd/agentforge/embedded"
 	"agentforge/functions/api/wire"
 	"agentforge/shared/document"
 	"agentforge/shared/finding"
@@ -19,14 +19,13 @@ import (
 )
 
 func (a *app) applyCommand() *cobra.Command {
-	var environment string
 	var dryRun bool
 	command := &cobra.Command{
 		Use:   "apply",
 		Short: "Send the workspace file to a server, replacing its tools and models, and fill the datasets that have a folder",
 		Args:  cobra.NoArgs,
 		RunE: a.withAPI(func(ctx context.Context, api *client.Client, _ []string) error {
-			root, config, err := a.readWorkspace(environment)
+			root, config, err := a.readWorkspace()
 			if err != nil {
 				return err
 			}
@@ -55,9 +54,31 @@ func (a *app) applyCommand() *cobra.Command {
 		}),
 	}
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "only print what would change")
-	command.Flags().StringVar(&environment, "env", "", "lay agentforge.`NAME`.yaml over the file")
+	a.environmentFlag(command)
 	return command
 }
+
+func (a *app) environmentFlag(command *cobra.Command) {
+	command.Flags().StringVar(&a.environment, "env", "", "lay agentforge.`NAME`.yaml over the workspace file")
+}
+
+// withEnvironment gives --env to a command that checks a file against the workspace file, and refuses it where that is not read.
+func (a *app) withEnvironment(command *cobra.Command, isSaved func(args []string) bool) *cobra.Command {
+	a.environmentFlag(command)
+	command.PreRunE = func(_ *cobra.Command, args []string) error {
+		switch {
+		case a.environment != "" && a.server != "":
+			return usagef("on a server the key chooses the environment, so leave out --env; agentforge apply --env %s sends its file", a.environment)
+		case a.environment != "" && isSaved != nil && isSaved(args):
+			return usagef("--env needs a FILE; a saved version keeps the environment that it was pushed with")
+		}
+		return nil
+	}
+	return command
+}
+
+// namesVersion reports whether FILE|NAME [N] is a saved version.
+func namesVersion(args []string) bool { return len(args) == 2 || !isFile(args[0]) }
 
 func changeLines(changes []registry.Change) string {
 	var lines []string
@@ -67,36 +88,26 @@ func changeLines(changes []registry.Change) string {
 	return cmp.Or(strings.Join(lines, "\n"), "No changes.")
 }
 
+var errNoWorkspaceFile = fmt.Errorf("there is no %s here or above; name one with --config", workspace.FileName)
+
 func (a *app) workspaceFile() (string, error) {
 	path, err := a.configFor(".")
 	if path == "" {
-		return "", cmp.Or(err, fmt.Errorf("there is no %s here or above; name one with --config", workspace.FileName))
+		return "", cmp.Or(err, errNoWorkspaceFile)
 	}
 	return path, nil
 }
 
 // readWorkspace checks the workspace file here, where findings can point into it and into its overlay.
-func (a *app) readWorkspace(environment string) (root *document.Node, _ *workspace.Config, err error) {
+func (a *app) readWorkspace() (*document.Node, *workspace.Config, error) {
 	path, err := a.workspaceFile()
 	if err != nil {
 		return nil, nil, err
 	}
-	paths, report := []string{path}, finding.NewReport()
-	if extension := filepath.Ext(path); environment != "" {
-		paths = append(paths, strings.TrimSuffix(path, extension)+"."+environment+extension)
-	}
-	for _, path := range paths {
-		text, err := readFile(path)
-		if err != nil {
-			return nil, nil, err
-		}
-		root = document.Overlay(root, document.Parse(path, text, report))
-	}
-	config := workspace.Decode(root, report)
-	config.Dir = filepath.Dir(path)
-	if err := workspace.ToStore(report.List()).Err(); err != nil {
+	root, config, findings, err := embedded.ReadConfigDocument(path)
+	if err = cmp.Or(err, workspace.ToStore(findings).Err()); err != nil {
 		return nil, nil, err
 	}
-	a.noteFindings(report.List())
+	a.noteFindings(findings)
 	return root, config, nil
 }

@@ -1,12 +1,13 @@
 package embedded
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 
 	"agentforge/shared/auth"
@@ -21,7 +22,7 @@ import (
 // and nothing in them is copied into the store. They are the default workspace's: any other has only what was applied.
 type ConfigFiles struct {
 	// Forced, if set, is used for every run. A version that came without a file,
-	// or whose file is gone, gets what was applied, or else Fallback.
+	// or whose file is gone, gets what was applied, or else Fallback. A version keeps its environment, whichever file it gets.
 	Forced, Fallback string
 
 	applied *registry.Registry
@@ -31,7 +32,7 @@ type ConfigFiles struct {
 }
 
 type parsedConfig struct {
-	text   []byte
+	layers layers
 	config *workspace.Config
 }
 
@@ -57,18 +58,8 @@ func ReadConfig(path string) (*workspace.Config, finding.List, error) {
 	if path == "" {
 		return &workspace.Config{}, nil, nil
 	}
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, nil, err
-	}
-	config, findings := parseConfig(path, text)
-	return config, findings, nil
-}
-
-func parseConfig(path string, text []byte) (*workspace.Config, finding.List) {
-	config, findings := workspace.Parse(path, text)
-	config.Dir = filepath.Dir(path)
-	return config, findings
+	_, config, findings, err := ReadConfigDocument(path)
+	return config, findings, err
 }
 
 // Config implements workspace.Registry.
@@ -76,7 +67,14 @@ func (c *ConfigFiles) Config(ctx context.Context, name, path string) (*workspace
 	if name != auth.DefaultWorkspace {
 		return c.applied.Config(ctx, name, "")
 	}
-	if path = cmp.Or(c.Forced, path); c.Forced == "" && !exists(path) {
+	path, environment, _ := strings.Cut(path, environmentMark)
+	switch {
+	case c.Forced != "" || exists(path):
+		path = cmp.Or(c.Forced, path)
+	case environment != "":
+		// What was applied may be another environment's, so without a file this fails.
+		path = cmp.Or(c.Fallback, path)
+	default:
 		if config, err := c.applied.Applied(ctx, name); config != nil || err != nil {
 			return config, err
 		}
@@ -85,22 +83,23 @@ func (c *ConfigFiles) Config(ctx context.Context, name, path string) (*workspace
 	if path == "" {
 		return &workspace.Config{}, nil
 	}
-	text, err := os.ReadFile(path)
+	path = InEnvironment(path, environment)
+	read, err := readLayers(path)
 	if err != nil {
 		return nil, fault.New(fault.Fatal, "invalid_config", "the workspace file cannot be read: %v", err)
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if known, found := c.parsed[path]; found && bytes.Equal(known.text, text) {
+	if known, found := c.parsed[path]; found && slices.Equal(known.layers, read) {
 		return known.config, nil
 	}
-	config, findings := parseConfig(path, text)
+	_, config, findings := read.parse()
 	if err := findings.Err(); err != nil {
 		return nil, fault.New(fault.Fatal, "invalid_config", "%v", err)
 	}
 	if c.parsed == nil {
 		c.parsed = map[string]parsedConfig{}
 	}
-	c.parsed[path] = parsedConfig{text, config}
+	c.parsed[path] = parsedConfig{read, config}
 	return config, nil
 }
