@@ -86,6 +86,19 @@ func TestEachKindOfWaitTakesItsOwnRoles(t *testing.T) {
 	s.withRole("approver").respond(r, "ask", result).completedWith(t, `{"text": "By hand"}`)
 }
 
+func TestARouteTakesAnApproverWhateverItIsCalled(t *testing.T) {
+	t.Parallel()
+	s := newBareStack(t)
+	r := s.run(`
+nodes:
+  in: {type: input}
+  pick: {type: router, on_fail: escalate, conditions: [{name: repeat, expression: "input.again == true"}]}
+  out: {type: output, mapping: repeated}
+edges: [in -> pick, pick.repeat -> out]`, object{})
+	s.withRole("editor").answer(r, "pick", object{"action": "repeat"}).needsRole(t, approvers)
+	s.withRole("approver").respond(r, "pick", object{"action": "repeat"}).completedWith(t, `"repeated"`)
+}
+
 func TestOnlyANamedApproverWhoHasSignedInAnswers(t *testing.T) {
 	t.Parallel()
 	s := newBareStack(t)

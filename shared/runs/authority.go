@@ -36,7 +36,8 @@ func (w *Wait) ability(action string) auth.Ability {
 		return auth.Edit
 	case ReasonEscalation, ReasonOutcomeUnknown:
 		// Any other answer stands in for the step's result or verdict, and so vouches for it as an approval does.
-		if slices.Contains([]string{"retry", "repeat", "fail"}, action) {
+		// That goes for a route that is called repeat too.
+		if action == "fail" || action == "retry" || (action == "repeat" && w.Reason == ReasonOutcomeUnknown) {
 			return auth.Resolve
 		}
 	}
