@@ -17,7 +17,7 @@ import (
 )
 
 func (a *app) validateCommand() *cobra.Command {
-	return &cobra.Command{
+	command := &cobra.Command{
 		Use:   "validate FILE...",
 		Short: "Check workflows and agents without running them",
 		Args:  cobra.MinimumNArgs(1),
@@ -48,6 +48,7 @@ func (a *app) validateCommand() *cobra.Command {
 			return nil
 		},
 	}
+	return a.withEnvironment(command, nil)
 }
 
 // findingsOf reports a file that cannot be checked as a finding too, so that the others still are.
@@ -67,7 +68,7 @@ func (a *app) findingsOf(ctx context.Context, path string) finding.List {
 	}
 	if err != nil {
 		report := finding.NewReport()
-		report.Error(finding.Position{File: path, Line: 1, Column: 1}, "not_checked", err.Error(), "correct that, and validate again")
+		report.Error(finding.Position{File: path, Line: 1, Column: 1}, wire.NotChecked, err.Error(), "correct that, and validate again")
 		return report.List()
 	}
 	return d.findings
