@@ -139,3 +139,11 @@ edges: [in -> work -> redo -> work, redo.exhausted -> out]`, object{})
 	require.Len(t, s.resume(r, object{"add_steps": 1}).Steps, 102)
 	s.resume(r, object{"add_steps": 50}).completedWith(t, "60")
 }
+
+func TestARetryRaisesTheCapThatFailedTheRun(t *testing.T) {
+	t.Parallel()
+	s := newStack(t)
+	r := s.run(mapOfWorkers(s, "max_cost_usd: 0.003, on_exhausted: fail, "), numbers(4))
+	require.Equal(t, "budget_exceeded", r.Error.Code)
+	require.Equal(t, "completed", s.retry(r, object{"add_usd": 0.01}).Status)
+}

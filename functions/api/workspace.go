@@ -36,6 +36,7 @@ func (s server) apply(ctx context.Context, caller auth.Principal, in *applyReque
 		return nil, err
 	}
 	config, _ := workspace.Parse(workspace.FileName, in.RawBody) // Apply has checked it
+	config.OnLambda, config.HasLayer = s.Applied.OnLambda, s.Applied.HasLayer
 	outdated, err := s.Versions.Outdated(ctx, caller.Workspace, config)
 	if err != nil {
 		// The file is stored by now, and an error would say that it is not.

@@ -53,6 +53,8 @@ type Ledger struct {
 	// Shortest has the fewest tokens that each node inside a map or a subflow has replied with.
 	Shortest map[string]int64 `json:"shortest,omitempty"`
 
+	// Exhausted is the account of the last node that failed for its own cap, for a retry to raise.
+	Exhausted string `json:"exhausted,omitempty"`
 	// Added has no dollars; those are in the accounts.
 	Added     Raise `json:"added,omitzero"`
 	Overrides int   `json:"overrides,omitempty"`

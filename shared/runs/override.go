@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -23,6 +24,8 @@ type Override struct {
 	auditlog.Author
 	// Caller is whose role must allow it.
 	Caller auth.Principal
+	// account is the cap that has failed a run which is retried.
+	account string
 }
 
 // check refuses a raise before anything is changed. Whoever may write a workflow's limits may raise them.
@@ -110,8 +113,8 @@ func (c *Change) raise(ctx context.Context, override Override) error {
 		month.Added, month.changed = min(month.Added+override.USD, money.Max), true
 	}
 	if accounts == nil && override.USD > 0 {
-		accounts = []string{budget.RunAccount}
-		c.Budget.RaiseAccount(budget.RunAccount, override.USD)
+		accounts = []string{cmp.Or(override.account, budget.RunAccount)}
+		c.Budget.RaiseAccount(accounts[0], override.USD)
 	}
 	c.Budget.RaiseCounts(override.Raise)
 	c.Budget.Overrides++

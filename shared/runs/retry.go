@@ -52,6 +52,9 @@ func (s *Service) Retry(ctx context.Context, ref Ref, point Point, override Over
 		if err := guard(c); err != nil {
 			return err
 		}
+		if c.Error.Code == BudgetExceeded {
+			override.account = c.Budget.Exhausted
+		}
 		// A new epoch at once, or a step of the failed execution could take the run for its own again.
 		run = c.Run
 		c.Status, c.Error, c.EndedAt, c.Stalls, c.Epoch = Queued, nil, time.Time{}, 0, c.Epoch+1

@@ -200,10 +200,11 @@ func (s *Step) exhausted(c *runs.Change, reached *budget.Reached) error {
 		c.Rest(s.record)
 		return errWait
 	case isNodes:
+		s.failedCap = reached.Account
 		return failure // the node's own cap is a failure like any other of its own
 	}
 	// No error port gets round a limit of the whole run.
-	s.record.Error = failure
+	s.record.Error, c.Budget.Exhausted = failure, ""
 	c.Emit(runs.NodeFailed, s.ID, s.end(c, runs.StepFailed, "", s.record.Output))
 	c.Fail(failure)
 	return errHalt

@@ -91,7 +91,7 @@ func (s *Step) failStep(ctx context.Context, c *runs.Change, failure *fault.Erro
 
 // failScope ends the step on no port.
 func (s *Step) failScope(ctx context.Context, c *runs.Change, failure *fault.Error, output store.Value) error {
-	s.record.Error = failure
+	s.record.Error, c.Budget.Exhausted = failure, cmp.Or(s.failedCap, c.Budget.Exhausted)
 	data := s.end(c, runs.StepFailed, "", output)
 	withdrawn, err := s.stopScope(ctx, c, failure)
 	if withdrawn != nil {

@@ -52,6 +52,8 @@ type Step struct {
 	began time.Time
 	// held is set while this invocation may have the claim, and worked once it has spent time on a call.
 	held, worked bool
+	// failedCap is the account of the cap that has failed the step.
+	failedCap string
 	// heldBack is set while the step waits to be let start.
 	heldBack bool
 }
