@@ -448,6 +448,7 @@ Resources:
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_evaluator
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_mapper
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_subflow
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_boundary
 
   InputFunction:
     Type: AWS::Serverless::Function
@@ -570,7 +571,7 @@ Resources:
         Version: "2012-10-17"
         Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
       PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
-      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref ToolPolicy, !Ref UserFunctionPolicy, !Ref OutputFilePolicy]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref ToolPolicy, !Ref UserFunctionPolicy, !Ref CodePolicy, !Ref OutputFilePolicy]
 
   AgentloopFunction:
     Type: AWS::Serverless::Function
@@ -589,7 +590,7 @@ Resources:
         Version: "2012-10-17"
         Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
       PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
-      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref ToolPolicy, !Ref UserFunctionPolicy, !Ref OutputFilePolicy]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref ToolPolicy, !Ref UserFunctionPolicy, !Ref CodePolicy, !Ref OutputFilePolicy]
 
   ToolFunction:
     Type: AWS::Serverless::Function
@@ -620,6 +621,24 @@ Resources:
       Timeout: 900
 
   EvaluatorRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref UserFunctionPolicy, !Ref CodePolicy]
+
+  BoundaryFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: go1.x}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_boundary
+      CodeUri: functions/boundary/lambda
+      Role: !GetAtt BoundaryRole.Arn
+      Timeout: 900
+
+  BoundaryRole:
     Type: AWS::IAM::Role
     Properties:
       AssumeRolePolicyDocument:

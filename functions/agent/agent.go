@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 
+	"agentforge/shared/around"
 	"agentforge/shared/conversation"
 	"agentforge/shared/model"
 	"agentforge/shared/nodes"
@@ -13,41 +14,40 @@ import (
 	"agentforge/shared/step"
 	"agentforge/shared/tools"
 	"agentforge/shared/tools/connect"
+	"agentforge/shared/userfunction"
 )
 
 // New returns the function.
-func New(env *step.Env, servers *connect.Connector) *step.Function {
-	return step.NewFunction(env, func(ctx context.Context, s *step.Step, spec *nodes.Agent) (step.Result, error) {
-		task := conversation.Task{Setting: "prompt", Template: spec.Prompt}
-		c, err := conversation.OpenActing(ctx, tools.Box{Step: s, Servers: servers}, &spec.Acting, task)
-		if err != nil {
-			return step.Result{}, err
+func New(env *step.Env, servers *connect.Connector, code userfunction.Caller) *step.Function {
+	return step.NewFunction(env, func(ctx context.Context, s *step.Step, spec *nodes.Agent) (result step.Result, _ error) {
+		agent, err := around.Open(ctx, tools.Box{Step: s, Servers: servers}, code, &spec.Acting, conversation.Task{Setting: "prompt", Template: spec.Prompt})
+		if err == nil {
+			result.Output, err = answer(ctx, agent.Conversation, spec)
 		}
-		c.ToolTurns = spec.ToolTurns()
-		if spec.Outputs.Fields != nil {
-			return declared(ctx, c, spec.Outputs)
+		if err == nil {
+			result.Output, err = agent.Close(ctx, result.Output)
 		}
-		if c.Wanted, err = wanted(spec); err != nil {
-			return step.Result{}, err
-		}
-		err = c.Finish(ctx)
-		switch {
-		case c.Value == nil:
-			return step.Result{Output: map[string]any{"text": c.Text}}, err
-		case spec.Decompose() != nil:
-			return step.Result{Output: map[string]any{"text": c.Text, "tasks": c.Value["tasks"]}}, err
-		}
-		return step.Result{Output: c.Value}, err
+		return result, err
 	})
 }
 
-func declared(ctx context.Context, c *conversation.Conversation, outputs nodes.Outputs) (step.Result, error) {
-	c.Want(ctx, outputs)
-	if err := c.Finish(ctx); err != nil {
-		return step.Result{}, err
+func answer(ctx context.Context, c *conversation.Conversation, spec *nodes.Agent) (output map[string]any, err error) {
+	if c.ToolTurns = spec.ToolTurns(); spec.Outputs.Fields != nil {
+		c.Want(ctx, spec.Outputs)
+	} else if c.Wanted, err = wanted(spec); err != nil {
+		return nil, err
 	}
-	output, err := c.Outputs(ctx, outputs)
-	return step.Result{Output: output}, err
+	switch err := c.Finish(ctx); {
+	case err != nil:
+		return nil, err
+	case spec.Outputs.Fields != nil:
+		return c.Outputs(ctx, spec.Outputs)
+	case c.Value == nil:
+		return map[string]any{"text": c.Text}, nil
+	case spec.Decompose() != nil:
+		return map[string]any{"text": c.Text, "tasks": c.Value["tasks"]}, nil
+	}
+	return c.Value, nil
 }
 
 const tasksSchema = `{"type":"object","required":["tasks"],"properties":{"tasks":{"type":"array","minItems":1,"maxItems":%d,"items":{

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 
+	"agentforge/shared/around"
 	"agentforge/shared/budget"
 	"agentforge/shared/conversation"
 	"agentforge/shared/fault"
@@ -14,6 +15,7 @@ import (
 	"agentforge/shared/step"
 	"agentforge/shared/tools"
 	"agentforge/shared/tools/connect"
+	"agentforge/shared/userfunction"
 )
 
 const defaultTemperature = 0.3
@@ -26,14 +28,14 @@ const (
 )
 
 // New returns the function.
-func New(env *step.Env, servers *connect.Connector) *step.Function {
+func New(env *step.Env, servers *connect.Connector, code userfunction.Caller) *step.Function {
 	return step.NewFunction(env, func(ctx context.Context, s *step.Step, spec *nodes.AgentLoop) (step.Result, error) {
 		history, err := readHistory(ctx, s, spec.Messages)
 		if err != nil {
 			return step.Result{}, err
 		}
-		c, err := conversation.OpenActing(ctx, tools.Box{Step: s, Servers: servers}, &spec.Acting, conversation.Task{Setting: "goal", Template: spec.Goal})
-		stopped := stoppedBudget
+		agent, err := around.Open(ctx, tools.Box{Step: s, Servers: servers}, code, &spec.Acting, conversation.Task{Setting: "goal", Template: spec.Goal})
+		c, stopped := agent.Conversation, stoppedBudget
 		if err == nil {
 			c.Messages, c.Temperature = append(history, c.Messages...), new(defaultTemperature)
 			c.Want(ctx, spec.Outputs)
@@ -43,12 +45,15 @@ func New(env *step.Env, servers *connect.Connector) *step.Function {
 			return step.Result{}, err
 		}
 		output := outputOf(c, stopped)
-		if spec.Outputs.Fields == nil {
-			return step.Result{Output: output}, nil
+		if spec.Outputs.Fields != nil {
+			declared, err := c.Outputs(ctx, spec.Outputs)
+			if err != nil {
+				return step.Result{}, err
+			}
+			maps.Copy(output, declared)
 		}
-		declared, err := c.Outputs(ctx, spec.Outputs)
-		maps.Copy(output, declared)
-		return step.Result{Output: output}, err
+		closed, err := agent.Close(ctx, output)
+		return step.Result{Output: closed}, err
 	})
 }
 

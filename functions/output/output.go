@@ -9,9 +9,10 @@ import (
 )
 
 // New returns the function.
-func New(env *step.Env) *step.Function { return step.NewFunction(env, handle) }
+func New(env *step.Env) *step.Function { return step.NewFunction(env, Handle) }
 
-func handle(ctx context.Context, s *step.Step, spec *nodes.Output) (step.Result, error) {
+// Handle makes the output.
+func Handle(ctx context.Context, s *step.Step, spec *nodes.Output) (step.Result, error) {
 	output, err := s.Map(ctx, "mapping", spec.Mapping)
 	if err != nil {
 		return step.Result{}, err

@@ -20,6 +20,8 @@ type Task struct {
 	// Setting is the key of the template.
 	Setting  string
 	Template nodes.Template
+	// Revise, if set, has the last word on the message. It may also change the step's context.
+	Revise func(ctx context.Context, message string) (string, error)
 }
 
 // Open starts a conversation with a system prompt and one user message.
@@ -28,38 +30,56 @@ func Open(ctx context.Context, s *step.Step, asking nodes.Asking, system nodes.T
 }
 
 // OpenActing is Open for an agent, which also has context, attachments and tools.
+// Even with an error it returns a conversation.
 func OpenActing(ctx context.Context, box tools.Box, spec *nodes.Acting, task Task) (*Conversation, error) {
 	s := box.Step
-	scope, err := s.Scope(ctx)
-	if err != nil {
-		return nil, err
-	}
 	c := &Conversation{Step: s, Asking: spec.Asking, MayAsk: spec.BuiltIn(nodes.AskHumanTool) != nil}
 	if c.bound = spec.Bound != nil; c.bound {
 		if err := applyEnvironment(s, spec); err != nil {
-			return nil, err
+			return c, err
 		}
 	}
-	var systemErr error
-	c.System, systemErr = step.Text(ctx, "system_prompt", spec.SystemPrompt, scope)
+	message, err := compose(ctx, s, spec, task)
+	if err != nil {
+		return c, err
+	}
+	// The scope is read again, for the context as the message's revision has left it.
+	scope, err := s.Scope(ctx)
+	if err == nil {
+		c.System, err = step.Text(ctx, "system_prompt", spec.SystemPrompt, scope)
+	}
+	if err != nil {
+		return c, err
+	}
+	c.Messages = []model.Message{message}
+	c.Kit, err = box.Kit(ctx, slices.Concat(spec.Tools, hiding(spec.Disabled())), scope)
+	return c, c.recode(err, kitCodes, callCodes)
+}
+
+// compose returns the user message.
+func compose(ctx context.Context, s *step.Step, spec *nodes.Acting, task Task) (message model.Message, _ error) {
+	scope, err := s.Scope(ctx)
+	if err != nil {
+		return message, err
+	}
 	asked, given, taskErr := task.text(ctx, s, scope)
 	shared, sharedErr := sharedContext(ctx, s, spec.Context, scope)
 	texts, attachments, filesErr := attach(ctx, s, spec.Attachments, scope)
-	if err := cmp.Or(systemErr, taskErr, sharedErr, filesErr); err != nil {
-		return nil, err
+	feedback, feedbackErr := review(ctx, s, given)
+	if err := cmp.Or(taskErr, sharedErr, filesErr, feedbackErr); err != nil {
+		return message, err
 	}
 	text := Paragraphs(asked, referenced(spec.References, scope), shared, texts)
+	message = model.Message{Text: Paragraphs(text, feedback), Attachments: attachments}
+	if composed := message.Text; task.Revise != nil {
+		if message.Text, err = task.Revise(ctx, composed); err != nil {
+			return message, err
+		} else if message.Text != composed {
+			text = message.Text
+		}
+	}
 	// A judge is to see the task, not what it said itself of the last answer.
-	if err := s.Given(ctx, text); err != nil {
-		return nil, err
-	}
-	feedback, err := review(ctx, s, given)
-	if err != nil {
-		return nil, err
-	}
-	c.Messages = []model.Message{{Text: Paragraphs(text, feedback), Attachments: attachments}}
-	c.Kit, err = box.Kit(ctx, slices.Concat(spec.Tools, hiding(spec.Disabled())), scope)
-	return c, c.recode(err, kitCodes, callCodes)
+	return message, s.Given(ctx, text)
 }
 
 // text also returns the values that it shows.

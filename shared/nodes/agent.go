@@ -23,6 +23,9 @@ type Acting struct {
 
 	References []Reference `json:"references"`
 	Outputs    Outputs     `json:"outputs"`
+
+	Wrapping
+	Session *Session `json:"session"`
 }
 
 // Ports implements Spec.
@@ -32,7 +35,7 @@ func (*Acting) Ports() []string { return []string{PortOut, PortError} }
 func (*Acting) Calls() Calls { return CallsModel }
 
 func (a *Acting) uses() []Use {
-	uses := slices.Concat(a.SystemPrompt.uses(), a.Context.Value.uses(), a.Attachments.uses())
+	uses := slices.Concat(a.SystemPrompt.uses(), a.Context.Value.uses(), a.Attachments.uses(), a.Session.uses())
 	for _, grant := range a.Tools {
 		uses = append(uses, grant.uses()...)
 	}
@@ -49,6 +52,8 @@ func (a *Acting) check(c Check) {
 	for _, grant := range a.Tools {
 		grant.check(c)
 	}
+	a.Wrapping.check(c, WayIn, WayOut)
+	a.Session.check(c)
 	if a.checkParameters(c); a.Bound != nil {
 		a.checkBound(c)
 	}

@@ -1,6 +1,7 @@
 package nodes
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -15,7 +16,7 @@ const knowledgeServer = "knowledge"
 // AgentKeys are the settings that belong to an agent, and that a node which binds it may not have.
 var AgentKeys = []string{
 	"model", "provider", "fallback_model", "temperature", "max_tokens", "reasoning", "reasoning_budget",
-	"system_prompt", "max_iterations", "tools", "knowledge", "skills", "files", "env",
+	"system_prompt", "max_iterations", "tools", "knowledge", "skills", "files", "env", "guardrails", "middleware",
 }
 
 // AgentFile is an agent apart from any job: what all the nodes that bind it have in common.
@@ -32,6 +33,9 @@ type AgentFile struct {
 	Knowledge     []Dataset              `json:"knowledge"`
 	Env           Environment            `json:"env"`
 	Permissions   []workspace.Permission `json:"permissions"`
+	Wrapping
+	Session *Session `json:"session"`
+	Starting
 
 	// Version is its number in the roster, or 0 for a file beside the workflow.
 	Version int
@@ -68,6 +72,7 @@ func (s *Dataset) UnmarshalNode(d document.Decoder, key string, node *document.N
 // Bind gives a node all that belongs to the agent.
 func (a *Acting) Bind(agent *AgentFile) {
 	a.Bound, a.Asking, a.SystemPrompt, a.MaxIterations, a.Tools = agent, agent.Asking, agent.SystemPrompt, agent.MaxIterations, nil
+	a.Wrapping, a.Session = agent.Wrapping, cmp.Or(a.Session, agent.Session)
 	for _, tool := range agent.Tools {
 		if tool.Enabled {
 			a.Tools = append(a.Tools, tool.Grant)

@@ -6,7 +6,16 @@ import "agentforge/shared/schema"
 type Input struct {
 	Schema Schema `json:"schema"`
 	Trust  string `json:"trust" enum:"trusted,untrusted"`
+
+	// Around is the workflow's.
+	Around Wrapping
 }
+
+// Calls implements Caller.
+func (i *Input) Calls() Calls { return i.Around.calls(WayIn) }
+
+// Check implements Checker.
+func (i *Input) Check(c Check) { i.Around.check(c, WayIn) }
 
 // Ports implements Spec.
 func (*Input) Ports() []string { return []string{PortOut} }

@@ -8,7 +8,13 @@ type Output struct {
 	OutputSchema Schema   `json:"output_schema"`
 	// Delivers is false for an output that gives up, and so needs no evidence.
 	Delivers *bool `json:"delivers"`
+
+	// Around is the workflow's.
+	Around Wrapping
 }
+
+// Calls implements Caller.
+func (o *Output) Calls() Calls { return o.Around.calls(WayOut) }
 
 // Ports implements Spec.
 func (*Output) Ports() []string { return nil }
@@ -20,4 +26,7 @@ func (o *Output) Uses() []Use { return o.Mapping.uses() }
 func (o *Output) Shape() *schema.Shape { return o.Mapping.shape() }
 
 // Check implements Checker.
-func (o *Output) Check(c Check) { o.Mapping.checkAgainst(o.OutputSchema, "output_schema", c) }
+func (o *Output) Check(c Check) {
+	o.Mapping.checkAgainst(o.OutputSchema, "output_schema", c)
+	o.Around.check(c, WayOut)
+}

@@ -11,7 +11,7 @@ func ActingOf(spec Spec) *Acting {
 	return nil
 }
 
-// AskingOf returns how a node asks its model, or nil if it asks none.
+// AskingOf returns how a node asks its model, or nil if it asks none. The judges of guardrails are not counted.
 func AskingOf(spec Spec) *Asking {
 	if caller, may := spec.(Caller); !may || caller.Calls() != CallsModel {
 		return nil
@@ -24,7 +24,10 @@ func AskingOf(spec Spec) *Asking {
 	case *Tool:
 		return &spec.Agentic.Asking
 	}
-	return &ActingOf(spec).Asking
+	if acting := ActingOf(spec); acting != nil {
+		return &acting.Asking
+	}
+	return nil
 }
 
 // FunctionOf returns the user's code that a node calls, or nil.

@@ -172,7 +172,7 @@ func (c *copying) write(ctx context.Context, reopened []*Step) error {
 	}
 	for _, step := range c.steps {
 		step.Usage, step.Reused = Usage{}, step.Finished()
-		c.values(ctx, &step.Input, &step.Output, &step.Passed)
+		c.values(ctx, &step.Input, &step.Output, &step.Passed, &step.Context)
 		for i := range cmp.Or(step.Items, &Items{}).Pages {
 			c.values(ctx, &step.Items.Pages[i].Values)
 		}

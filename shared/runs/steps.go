@@ -31,6 +31,8 @@ type Step struct {
 	Port   string      `json:"port,omitempty"`
 	Input  store.Value `json:"input,omitzero"`
 	Output store.Value `json:"output,omitzero"`
+	// Context is what the middleware of an input node has left for its workflow.
+	Context store.Value `json:"context,omitzero"`
 	// Error is set on a map or a subflow as soon as an item has failed it, which stops the others.
 	Error     *fault.Error `json:"error,omitempty"`
 	Usage     Usage        `json:"usage,omitzero"`

@@ -44,6 +44,9 @@ func (s *Step) complete(ctx context.Context, result Result) error {
 		if s.record.Passed = replacement; result.Edits != nil {
 			s.record.Edits = result.Edits.step
 		}
+		if s.Node.Type == nodes.InputType {
+			s.record.Context = s.context
+		}
 		s.record.Sources, s.record.SentBack, s.record.Gates = passed.forward, latestOfEach(passed.sentBack), passed.gates
 		if result.Failure != nil {
 			return s.failScope(ctx, c, s.own(result.Failure), output)

@@ -16,33 +16,6 @@ import (
 	"agentforge/shared/workflow"
 )
 
-// Input returns the input of the step's workflow: the run's, or what it was called with.
-func (s *Step) Input(ctx context.Context) (input any, err error) {
-	for _, frame := range slices.Backward(s.frames) {
-		if frame.Node.Type != nodes.MapType {
-			return s.itemOf(ctx, frame)
-		}
-	}
-	request, err := s.handle.Request(ctx)
-	if err == nil {
-		err = s.handle.Decode(ctx, request.Input, &input)
-	}
-	return input, err
-}
-
-// Context returns the run's global context.
-func (s *Step) Context(ctx context.Context) (map[string]any, error) {
-	var fields map[string]any
-	request, err := s.handle.Request(ctx)
-	if err == nil {
-		err = s.handle.Decode(ctx, request.Context, &fields)
-	}
-	if fields == nil {
-		fields = map[string]any{}
-	}
-	return fields, err
-}
-
 // Scope loads what the node's expressions name, and nothing else.
 func (s *Step) Scope(ctx context.Context) (expr.Scope, error) {
 	about, upstream := map[string]any{"name": s.Node.Workflow.Name}, map[string]any{}

@@ -48,6 +48,8 @@ type Step struct {
 	input   store.Value
 	pending *task.Fork
 	inside  runs.Usage
+	// context is set once the step's own middleware has run.
+	context store.Value
 	// began is when this invocation first saw the step.
 	began time.Time
 	// held is set while this invocation may have the claim, and worked once it has spent time on a call.

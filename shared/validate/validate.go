@@ -33,6 +33,7 @@ var rules = []func(checker){
 	checkSchemasAgree,
 	checkEvaluators,
 	checkAttachments,
+	checkStarting,
 }
 
 // Check validates a definition. The program is nil if there are errors.

@@ -73,7 +73,8 @@ func (p parser) parse(name string, text []byte) *Workflow {
 		Nodes *document.Node   `json:"nodes" required:"list them under nodes, each under its id"`
 		Edges []*document.Node `json:"edges"`
 	}
-	d.Fields("the workflow", root, w, &body)
+	named := &Node{}
+	document.Decoder{Report: p.report, Files: noting{p.files, named}}.Fields("the workflow", root, w, &body)
 	if name := root.Get("name"); name != nil && name.IsScalar() && !NamePattern.MatchString(w.Name) {
 		d.Error(name.At, "invalid_value", fmt.Sprintf("a workflow cannot be called %q", w.Name), "use up to 64 letters, digits, -, _ and .")
 	}
@@ -92,6 +93,7 @@ func (p parser) parse(name string, text []byte) *Workflow {
 	w.Defaults, p.calling = w.Defaults.Or(p.inherited), append(slices.Clip(p.calling), w.Name)
 	for _, field := range body.Nodes.Fields {
 		node := p.parseNode(field)
+		w.handDown(node, named.written)
 		w.add(node)
 		p.nest(node)
 	}

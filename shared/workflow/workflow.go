@@ -23,6 +23,10 @@ type Workflow struct {
 	Policy      workspace.Rules    `json:"policy"`
 	// Scope lists the labels that a run must be started with.
 	Scope []string `json:"scope"`
+	nodes.Wrapping
+	// Session is that of the agents which have none of their own.
+	Session *nodes.Session `json:"session"`
+	nodes.Starting
 
 	// Nodes are in file order, as are the nodes of Graph.
 	Nodes []*Node
@@ -155,8 +159,29 @@ func (n *Node) Calls() nodes.Calls {
 	return nodes.CallsNothing
 }
 
+// BoundaryFunction runs the input and output nodes that have guardrails or middleware to apply.
+const BoundaryFunction = "boundary"
+
+// boundarySeconds bounds their calls if no timeout is set.
+const boundarySeconds = 60.0
+
+func (n *Node) isBoundary() bool {
+	return (n.Type == nodes.InputType || n.Type == nodes.OutputType) && n.Calls() != nodes.CallsNothing
+}
+
+// Function names the Lambda that runs the node.
+func (n *Node) Function() string {
+	if n.isBoundary() {
+		return BoundaryFunction
+	}
+	return n.Type.Function()
+}
+
 // Settings is what applies to the node, with its workflow's and the workspace's defaults filled in.
 func (n *Node) Settings(fallback workspace.Defaults) workspace.Defaults {
+	if n.isBoundary() {
+		fallback = fallback.Or(workspace.Defaults{TimeoutSeconds: new(boundarySeconds)})
+	}
 	return n.Defaults.Or(n.Workflow.Defaults).Or(fallback)
 }
 

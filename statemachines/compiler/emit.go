@@ -60,7 +60,7 @@ func (e *emitter) machine() *asl.Machine {
 	body := scopeEmitter{emitter: e, path: slotsRoot, end: finishState}
 	first := body.emit(e.top)
 	start := &asl.State{Name: startState, Type: asl.Pass, Result: e.slots.initial, ResultPath: resultPath(slotsRoot), Next: first}
-	finish := e.invoke(finishState, nodes.OutputType, map[string]any{"op": task.Finish})
+	finish := e.invoke(finishState, nodes.OutputType.Function(), map[string]any{"op": task.Finish})
 	finish.Retry, finish.End = []asl.Retrier{{ErrorEquals: []string{task.Halt}}, retryBusy, retryPlatform}, true
 	return &asl.Machine{
 		Comment: "AgentForge workflow " + e.program.Name,

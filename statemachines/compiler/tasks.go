@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strconv"
 
-	"agentforge/shared/nodes"
 	"agentforge/shared/workflow"
 	"agentforge/statemachines/asl"
 	"agentforge/statemachines/task"
@@ -27,14 +26,14 @@ var (
 func resultPath(path string) json.RawMessage { return json.RawMessage(strconv.Quote(path)) }
 
 // invoke is a Task that sends a task.Request with the given fields.
-func (e *emitter) invoke(name string, kind *nodes.Type, payload map[string]any) *asl.State {
+func (e *emitter) invoke(name, function string, payload map[string]any) *asl.State {
 	payload["execution.$"], payload["slots.$"] = "$.execution", slotsRoot
 	if e.prefix != "" {
 		payload["parent.$"], payload["item.$"] = "$.parent", itemPath
 	}
 	return &asl.State{
 		Name: name, Type: asl.Task, Resource: asl.Invoke,
-		Parameters: map[string]any{"FunctionName": e.functions(kind.Function()), "Payload": payload},
+		Parameters: map[string]any{"FunctionName": e.functions(function), "Payload": payload},
 		ResultPath: asl.Discard,
 	}
 }
@@ -43,12 +42,12 @@ func (e *emitter) invoke(name string, kind *nodes.Type, payload map[string]any) 
 // token or a timeout only wakes the node, which then reads what was decided.
 func (e *emitter) nodeStates(node *workflow.Node, slot string) (run, wait *asl.State) {
 	name := e.prefix + node.ID
-	wait = e.invoke(name+": wait", node.Type, map[string]any{"op": task.Park, "node": node.ID, "token.$": "$$.Task.Token"})
+	wait = e.invoke(name+": wait", node.Function(), map[string]any{"op": task.Park, "node": node.ID, "token.$": "$$.Task.Token"})
 	wait.Resource, wait.TimeoutSeconds, wait.Next = asl.InvokeAndWait, wakeSeconds, name
 	wait.Retry = []asl.Retrier{{ErrorEquals: []string{task.Halt, asl.ErrTimeout}}, retryBusy, retryPlatform}
 	wait.Catch = []asl.Catcher{{ErrorEquals: []string{asl.ErrTimeout}, ResultPath: asl.Discard, Next: name}}
 
-	run = e.invoke(name, node.Type, map[string]any{"node": node.ID})
+	run = e.invoke(name, node.Function(), map[string]any{"node": node.ID})
 	run.ResultSelector = map[string]any{"port.$": "$.Payload.port", "visit.$": "$.Payload.visit", "tick.$": "$.Payload.tick"}
 	run.ResultPath = resultPath(slot)
 	run.Retry = []asl.Retrier{{ErrorEquals: []string{task.Wait, task.Yield, task.Abort, task.Halt}}, retryBusy, retryPlatform}

@@ -8,6 +8,7 @@ import (
 	"agentforge/functions/agent"
 	"agentforge/functions/agentloop"
 	"agentforge/functions/approval"
+	"agentforge/functions/boundary"
 	"agentforge/functions/evaluator"
 	"agentforge/functions/input"
 	"agentforge/functions/mapper"
@@ -22,6 +23,7 @@ import (
 	"agentforge/shared/step"
 	"agentforge/shared/tools/connect"
 	"agentforge/shared/userfunction"
+	"agentforge/shared/workflow"
 )
 
 // Invoke calls the function of a node type.
@@ -40,12 +42,13 @@ func functions(env *step.Env, servers *connect.Connector, userCode userfunction.
 		nodes.RetryType.Function():     retry.New(env),
 		nodes.RouterType.Function():    router.New(env),
 		nodes.ApprovalType.Function():  approval.New(env),
-		nodes.AgentType.Function():     agent.New(env, servers),
-		nodes.AgentLoopType.Function(): agentloop.New(env, servers),
+		nodes.AgentType.Function():     agent.New(env, servers, userCode),
+		nodes.AgentLoopType.Function(): agentloop.New(env, servers, userCode),
 		nodes.ToolType.Function():      tool.New(env, servers),
 		nodes.EvaluatorType.Function(): evaluator.New(env, userCode),
 		nodes.MapType.Function():       mapper.New(env),
 		nodes.SubflowType.Function():   subflow.New(env),
+		workflow.BoundaryFunction:      boundary.New(env, userCode),
 	}
 	return func(ctx context.Context, function string, payload []byte) ([]byte, error) {
 		return byName[function].Invoke(ctx, payload)

@@ -9,5 +9,5 @@ import (
 
 func main() {
 	stack := platform.Load()
-	platform.Start(agentloop.New(stack.CallingEnv(), connect.New(stack.Lambdas()).WithKnowledge(stack.Knowledge())))
+	platform.Start(agentloop.New(stack.CallingEnv(), connect.New(stack.Lambdas()).WithKnowledge(stack.Knowledge()), stack.UserFunctions()))
 }

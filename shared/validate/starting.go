@@ -1,0 +1,12 @@
+package validate
+
+import "agentforge/shared/nodes"
+
+func checkStarting(c checker) {
+	check := nodes.Check{Report: c.report, At: c.At, Name: "the workflow " + c.Name, Catalogue: c.catalogue}
+	c.Concurrency.Check(check)
+	for _, node := range c.OfType(nodes.InputType) {
+		input, _ := node.Spec.(*nodes.Input)
+		nodes.CheckTriggers(check, c.Triggers, input)
+	}
+}
