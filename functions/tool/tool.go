@@ -57,5 +57,8 @@ func argumentsOf(ctx context.Context, box tools.Box, spec *nodes.Tool, scope exp
 	if spec.Agentic != nil {
 		return inferArguments(ctx, box, spec, scope)
 	}
+	if spec.TakesPayload {
+		return payloadArguments(ctx, box, spec.Tool)
+	}
 	return box.Arguments(ctx, "input_mapping", spec.Tool, spec.InputMapping, scope)
 }

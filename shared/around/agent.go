@@ -16,18 +16,21 @@ type Agent struct {
 	*conversation.Conversation
 	wrapper *Wrapper
 	memory  *memory.Memory
+	// message is what the middleware was given.
+	message any
 }
 
 // Open starts the conversation. Even with an error the agent can say what it has spent.
 func Open(ctx context.Context, box tools.Box, code userfunction.Caller, spec *nodes.Acting, task conversation.Task) (*Agent, error) {
 	a := &Agent{wrapper: Wrap(box.Step, code)}
 	task.Revise = func(ctx context.Context, message string) (string, error) {
-		_, made, err := a.wrapper.Enter(ctx, message)
+		guarded, made, err := a.wrapper.Enter(ctx, message)
+		a.message = guarded
 		return jsonvalue.Text(made), err
 	}
 	var err error
 	if a.Conversation, err = conversation.OpenActing(ctx, box, spec, task); err == nil {
-		a.wrapper.guard.System = a.System
+		a.wrapper.guard.System, a.Restart = a.System, a.rerunner(box, spec)
 		a.memory, err = memory.Recall(ctx, a.Conversation, spec.Session)
 	}
 	return a, err

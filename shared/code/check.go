@@ -3,6 +3,7 @@ package code
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.starlark.net/resolve"
@@ -34,6 +35,16 @@ func Check(source, entry string) []Problem {
 		return []Problem{{int(found.Def.Line), int(found.Def.Col), fmt.Sprintf("%s must take two arguments", entry), fix}}
 	}
 	return nil
+}
+
+// Binds reports whether the source gives a name a value at its top level, in whatever way.
+func Binds(source, name string) bool {
+	file, _, problems := compile("code", source)
+	if problems != nil {
+		return false
+	}
+	module, _ := file.Module.(*resolve.Module)
+	return slices.ContainsFunc(module.Globals, func(global *resolve.Binding) bool { return global.First.Name == name })
 }
 
 func definitionOf(file *syntax.File, entry string) (found *syntax.DefStmt) {

@@ -30,6 +30,8 @@ type Job struct {
 	Entry  string `json:"entry"`
 	// Arguments are jsonvalue values.
 	Arguments []any `json:"arguments"`
+	// KeepsLast makes the result a pair: what Entry returns, and its last argument as it has left it.
+	KeepsLast bool `json:"keeps_last,omitempty"`
 }
 
 // Runner runs a job until shortly before ctx's deadline, and returns a jsonvalue value.
@@ -45,7 +47,7 @@ func (j Job) TimedOut() *fault.Error {
 
 // RanOutOfMemory is the fault of a job that used up its memory.
 func (j Job) RanOutOfMemory() *fault.Error {
-	return fault.New(fault.Fatal, OutOfMemory, "%s needs more than %d MiB of memory; for more, use function: {lambda: NAME}", j.Name, MaxMemoryBytes>>20)
+	return fault.New(fault.Fatal, OutOfMemory, "%s needs more than %d MiB of memory; for more, use a Lambda of your own: {lambda: NAME}", j.Name, MaxMemoryBytes>>20)
 }
 
 // WithMargin returns a context that expires a little before ctx, so that a

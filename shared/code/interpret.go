@@ -67,7 +67,11 @@ func call(program *starlark.Program, job Job) (starlark.Value, error) {
 			return nil, err
 		}
 	}
-	return starlark.Call(thread, globals[job.Entry], arguments, nil)
+	returned, err := starlark.Call(thread, globals[job.Entry], arguments, nil)
+	if err == nil && job.KeepsLast {
+		return starlark.Tuple{returned, arguments[len(arguments)-1]}, nil
+	}
+	return returned, err
 }
 
 func newThread() *starlark.Thread {

@@ -75,6 +75,15 @@ func (c *Conversation) askModel(ctx context.Context, name string, chosen nodes.M
 	reply := &model.Reply{}
 	err := c.Step.Call(ctx, step.Call{
 		Name: name, Kind: runs.KindModel, Target: chosen.String(), Repeatable: true, Quote: quote,
+		Retrying: func(ctx context.Context) (err error) {
+			// Once a reply is paid for, what led to it must stay as it was.
+			if c.Restart != nil && len(c.Legs) == 0 {
+				err = c.Restart(ctx)
+				request = c.request(chosen)
+				quote.InputTokens = request.MostInputTokens()
+			}
+			return err
+		},
 		Prepare: func(ctx context.Context) (err error) {
 			provider, err = open(ctx, c.Step, chosen)
 			return err

@@ -34,6 +34,8 @@ type Conversation struct {
 	ToolTurns int
 	// Wanted is nil if any text will do.
 	Wanted *Wanted
+	// Restart, if set, is called before each retry of the first reply, and may Reword the conversation.
+	Restart func(context.Context) error
 
 	// Turns counts the model's replies, and Legs lists all that were paid for.
 	Turns int

@@ -43,17 +43,27 @@ func OpenActing(ctx context.Context, box tools.Box, spec *nodes.Acting, task Tas
 	if err != nil {
 		return c, err
 	}
-	// The scope is read again, for the context as the message's revision has left it.
-	scope, err := s.Scope(ctx)
+	c.Messages = []model.Message{message}
+	return c, c.equip(ctx, box, spec)
+}
+
+// equip reads the scope again, for the context as the message's revision has left it.
+func (c *Conversation) equip(ctx context.Context, box tools.Box, spec *nodes.Acting) error {
+	scope, err := c.Step.Scope(ctx)
 	if err == nil {
 		c.System, err = step.Text(ctx, "system_prompt", spec.SystemPrompt, scope)
 	}
 	if err != nil {
-		return c, err
+		return err
 	}
-	c.Messages = []model.Message{message}
 	c.Kit, err = box.Kit(ctx, slices.Concat(spec.Tools, hiding(spec.Disabled())), scope)
-	return c, c.recode(err, kitCodes, callCodes)
+	return c.recode(err, kitCodes, callCodes)
+}
+
+// Reword replaces the message that has had no reply yet, and with it all that depends on the context.
+func (c *Conversation) Reword(ctx context.Context, box tools.Box, spec *nodes.Acting, message string) error {
+	c.Messages[len(c.Messages)-1].Text = message
+	return c.equip(ctx, box, spec)
 }
 
 // compose returns the user message.

@@ -35,6 +35,7 @@ var environment = sync.OnceValue(func() *cel.Env {
 		ext.Lists(ext.ListsMaxRangeSize(longestRange)),
 		cel.Function(rawFunction, cel.Overload("raw_dyn", []*cel.Type{dyn}, dyn, cel.UnaryBinding(func(v ref.Val) ref.Val { return v }))),
 		cel.Function("json", cel.Overload("json_dyn", []*cel.Type{dyn}, cel.StringType, cel.UnaryBinding(toJSONText))),
+		cel.Function("payload", cel.Overload("payload_dyn", []*cel.Type{dyn}, dyn, cel.UnaryBinding(toPayload))),
 		cel.Function("sum", cel.Overload("sum_list", []*cel.Type{dyn}, dyn, cel.UnaryBinding(sum))),
 		cel.Function("round",
 			cel.Overload("round_whole", []*cel.Type{dyn}, dyn, cel.UnaryBinding(func(v ref.Val) ref.Val { return round(v, types.IntZero) })),
@@ -75,6 +76,14 @@ func toJSONText(value ref.Val) ref.Val {
 		return types.WrapErr(err)
 	}
 	return types.String(data)
+}
+
+// toPayload makes an agent's answer the input of another.
+func toPayload(answer ref.Val) ref.Val {
+	if text, is := jsonvalue.SoleText(answer.Value()); is {
+		return adapter{}.NativeToValue(jsonvalue.Structured(text))
+	}
+	return answer
 }
 
 var undeclared = regexp.MustCompile(`^undeclared reference to '([^']+)'`)

@@ -103,7 +103,8 @@ func translate(source string, isCondition bool) (string, *Error) {
 		}
 		switch {
 		case current == "not" && word(i+1) == "in":
-			out = slices.Insert(out, top.start, "!(")
+			// Like !=, it is one check, and so false of a missing field. A negation would be true.
+			out = slices.Insert(out, top.start+top.negations, "false==(")
 			top.negations++
 		case current == "not":
 			out = append(out, "!(")

@@ -25,7 +25,7 @@ type AgentFile struct {
 	Format      string `json:"version" enum:"1,1.0"`
 	Name        string `json:"name" required:"add one, such as name: my-agent"`
 	Description string `json:"description"`
-	Type        string `json:"type" enum:"llm"`
+	Type        string `json:"type" enum:"llm,tool,sequential"`
 	Asking
 	SystemPrompt  Template               `json:"system_prompt"`
 	MaxIterations int                    `json:"max_iterations" min:"1" max:"10000"`
@@ -33,6 +33,9 @@ type AgentFile struct {
 	Knowledge     []Dataset              `json:"knowledge"`
 	Env           Environment            `json:"env"`
 	Permissions   []workspace.Permission `json:"permissions"`
+	// These are for a node that has none of its own.
+	OutputSchema Schema `json:"output_schema"`
+	workspace.Defaults
 	Wrapping
 	Session *Session `json:"session"`
 	Starting

@@ -129,7 +129,9 @@ func (e *Evaluator) checkCriteria(c Check) {
 func Promised(spec Spec) Schema {
 	switch spec := spec.(type) {
 	case *Input:
-		return spec.Schema
+		if !Rewrites(spec) {
+			return spec.Schema
+		}
 	case *Agent:
 		return spec.OutputSchema
 	case *AgentLoop:

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"agentforge/shared/code"
 	"agentforge/shared/document"
@@ -46,7 +47,10 @@ func (f *Function) ReadsContext() bool {
 	return f.Lambda != "" || !code.IgnoresContext(f.Source, FunctionEntry)
 }
 
-func (f *Function) check(c Check) {
+func (f *Function) check(c Check) { f.checkEntry(c, "function", FunctionEntry) }
+
+// checkEntry checks a function that is given under the key.
+func (f *Function) checkEntry(c Check, key, entry string) {
 	if _, registered := c.Catalogue.Lambdas[f.Lambda]; f.Lambda != "" && !registered {
 		fix := "add it under lambdas in " + workspace.FileName
 		if len(c.Catalogue.Lambdas) > 0 {
@@ -57,11 +61,12 @@ func (f *Function) check(c Check) {
 	if f.Lambda != "" || c.Reported(f.At) {
 		return
 	}
-	for _, problem := range code.Check(f.Source, FunctionEntry) {
+	for _, problem := range code.Check(f.Source, entry) {
+		problem.Fix = strings.Replace(problem.Fix, "function: {", key+": {", 1)
 		if f.File != "" {
 			c.Error(finding.Position{File: f.File, Line: problem.Line, Column: problem.Column}, "invalid_function", problem.Problem, problem.Fix)
 		} else {
-			c.Error(f.At, "invalid_function", fmt.Sprintf("in line %d of the function: %s", problem.Line, problem.Problem), problem.Fix)
+			c.Error(f.At, "invalid_function", fmt.Sprintf("in line %d of the %s: %s", problem.Line, key, problem.Problem), problem.Fix)
 		}
 	}
 }

@@ -125,6 +125,11 @@ type Terms struct {
 func (g *Grant) UnmarshalNode(d document.Decoder, key string, node *document.Node) {
 	if node.Get("workflow") != nil {
 		g.readWorkflow(d, key, node)
+	} else if len(node.Fields) == 1 && strings.Contains(node.Fields[0].Key, ".") {
+		// server.tool: CONDITION
+		short := node.Fields[0]
+		g.UnmarshalNode(d, key, &document.Node{Kind: document.String, At: short.At, Text: short.Key})
+		g.When.UnmarshalNode(d, "the condition of "+short.Key, short.Value)
 	} else if g.read(d, key, node, &g.Terms); g.IsWorkflow() {
 		g.Workflow = g.Name
 	}

@@ -2,7 +2,7 @@ package nodes
 
 import "agentforge/shared/schema"
 
-// Input is where a run starts. Its output is the run's input.
+// Input is where a run starts. Its output is the run's input, or what middleware makes of that.
 type Input struct {
 	Schema Schema `json:"schema"`
 	Trust  string `json:"trust" enum:"trusted,untrusted"`
@@ -24,4 +24,4 @@ func (*Input) Ports() []string { return []string{PortOut} }
 func (*Input) Uses() []Use { return nil }
 
 // Shape implements Spec.
-func (i *Input) Shape() *schema.Shape { return i.Schema.Shape() }
+func (i *Input) Shape() *schema.Shape { return Promised(i).Shape() }

@@ -23,7 +23,12 @@ func (*Output) Ports() []string { return nil }
 func (o *Output) Uses() []Use { return o.Mapping.uses() }
 
 // Shape implements Spec.
-func (o *Output) Shape() *schema.Shape { return o.Mapping.shape() }
+func (o *Output) Shape() *schema.Shape {
+	if o.Around.Middleware.Has(WayOut) {
+		return nil
+	}
+	return o.Mapping.shape()
+}
 
 // Check implements Checker.
 func (o *Output) Check(c Check) {

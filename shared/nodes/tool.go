@@ -17,6 +17,9 @@ type Tool struct {
 	Agentic       *Agentic `json:"agentic_mode"`
 	OutputMapping *Mapping `json:"output_mapping"`
 	OutputSchema  Schema   `json:"output_schema"`
+
+	// TakesPayload is set for the node of an agent file that maps no arguments: they are what comes in.
+	TakesPayload bool
 }
 
 // Agentic has a model fill the arguments that input_mapping leaves open.

@@ -28,6 +28,8 @@ type Call struct {
 	Spent func(usage runs.Usage, decode func(target any) error) error
 	// Prepare, if set, does what has no effect, such as connecting, before the intent is written.
 	Prepare func(context.Context) error
+	// Retrying, if set, is called after each failure that is retried, also when the journal is replayed.
+	Retrying func(context.Context) error
 	// Do makes the call. An error that is no *fault.Error counts as one that may have acted.
 	Do func(context.Context, Attempt) (Outcome, error)
 	// Given turns a result that a person supplies into what Do would have returned.
@@ -98,7 +100,9 @@ func (s *Step) Call(ctx context.Context, call Call, target any) error {
 			return entry.Error
 		default:
 			if previous = entry; entry.State == runs.CallFailed {
-				failures++
+				if failures++; call.Retrying != nil {
+					err = call.Retrying(ctx)
+				}
 			} else if entry.Reopened > 0 {
 				failures = 0
 			}

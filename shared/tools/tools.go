@@ -22,6 +22,8 @@ import (
 type Box struct {
 	Step    *step.Step
 	Servers *connect.Connector
+	// Round tells apart the lists of tools in the journal of a step that asks for several.
+	Round string
 }
 
 // Definition is a tool and what its server says of it.
@@ -56,7 +58,7 @@ func (b Box) Describe(ctx context.Context, wanted []nodes.ToolRef) (definitions 
 		return nil, nil
 	}
 	err = b.Step.Call(ctx, step.Call{
-		Name: "tools", Kind: runs.KindDiscovery, Target: "the list of tools", Repeatable: true,
+		Name: "tools" + b.Round, Kind: runs.KindDiscovery, Target: "the list of tools", Repeatable: true,
 		Do: func(ctx context.Context, _ step.Attempt) (step.Outcome, error) {
 			found, err := b.describe(ctx, wanted)
 			return step.Outcome{Result: found}, err

@@ -23,19 +23,25 @@ type Caller struct {
 }
 
 // Call returns what the function makes of a value and the run's context. Name tells the step's calls apart.
-func (c Caller) Call(ctx context.Context, s *step.Step, name string, function *nodes.Function, value any) (result any, _ error) {
+func (c Caller) Call(ctx context.Context, s *step.Step, name string, function *nodes.Function, value any) (any, error) {
 	shared, err := s.Context(ctx)
 	if err != nil {
 		return nil, err
 	}
+	job := code.Job{Entry: nodes.FunctionEntry, Arguments: []any{value, shared}}
+	return c.call(ctx, s, name, function, job, map[string]any{"value": value, "context": shared})
+}
+
+// call runs the job if the function is code, and sends the event if it is a Lambda.
+func (c Caller) call(ctx context.Context, s *step.Step, name string, function *nodes.Function, job code.Job, event any) (result any, err error) {
 	call := step.Call{Name: name, Kind: runs.KindFunction, Target: cmp.Or(function.File, "the function of "+s.ID.Node), Repeatable: true}
 	call.Do = func(ctx context.Context, _ step.Attempt) (step.Outcome, error) {
-		job := code.Job{Name: cmp.Or(function.File, s.ID.Node), Source: function.Source, Entry: nodes.FunctionEntry, Arguments: []any{value, shared}}
+		job.Name, job.Source = cmp.Or(function.File, s.ID.Node), function.Source
 		returned, err := c.Starlark.Run(ctx, job)
 		return step.Outcome{Result: returned}, err
 	}
 	if function.Lambda != "" {
-		if call, err = c.lambdaCall(s, name, function.Lambda, map[string]any{"value": value, "context": shared}); err != nil {
+		if call, err = c.lambdaCall(s, name, function.Lambda, event); err != nil {
 			return nil, err
 		}
 	}

@@ -43,7 +43,8 @@ func (c checker) rootShapes() map[string]*schema.Shape {
 	type fields = map[string]*schema.Shape
 	var input *schema.Shape
 	if inputs := c.OfType(nodes.InputType); len(inputs) == 1 {
-		input = inputs[0].Spec.Shape()
+		spec, _ := inputs[0].Spec.(*nodes.Input)
+		input = spec.Schema.Shape()
 	}
 	text, number := schema.Of("string"), schema.Of("number")
 	return fields{

@@ -13,6 +13,7 @@ func checkSettings(c checker) {
 	for _, node := range c.typed() {
 		c.checkTimeout(node)
 		c.checkOnFail(node)
+		node.CheckRetries(c.report.For(node.ID))
 		check := nodes.Check{
 			Report: c.report.For(node.ID), At: node.At, Name: node.Type.Name + " node " + node.ID,
 			Catalogue: c.catalogue, Capped: c.capped || node.MaxCost != nil,

@@ -45,6 +45,7 @@ func Check(source workflow.Source, catalogue *workspace.Config) (*workflow.Progr
 	}
 	c.capped = c.Limits.MaxCost != nil ||
 		slices.ContainsFunc(budget.Allowances(catalogue.Budgets, c.Name), func(a budget.Allowance) bool { return a.Binds() })
+	checkReruns(c)
 	if c.apply(rules); report.HasErrors() {
 		return nil, report.List()
 	}

@@ -8,7 +8,7 @@ import (
 	"agentforge/shared/nodes"
 )
 
-// Agent is a parsed agent file.
+// Agent is an agent file, parsed for the roster.
 type Agent struct {
 	*nodes.AgentFile
 	// Written is the file, and then each that it names.
@@ -16,18 +16,15 @@ type Agent struct {
 	Digest  string
 }
 
-// IsAgent reports whether a file describes an agent.
-func IsAgent(name string, text []byte) bool {
-	if len(text) > MaxBytes {
-		return false
-	}
-	root := document.Parse(name, text, finding.NewReport())
-	return root != nil && root.Kind == document.Map && !isWorkflow(root)
-}
-
 // isWorkflow also holds for a template, and for a workflow that has lost its nodes. Root may be nil.
 func isWorkflow(root *document.Node) bool {
 	return root.Get("nodes") != nil || root.Get("edges") != nil || root.Get("agent_config") != nil
+}
+
+// isBindable reports whether a file that is an agent file is one with a model of its own. Root may be nil.
+func isBindable(root *document.Node) bool {
+	kind := typeOf(root)
+	return !isWorkflow(root) && kind != toolAgent && kind != sequentialAgent
 }
 
 // ParseAgent reads as much of an agent file as it can, and reports the rest. It returns nil if nothing can be made of it.
@@ -44,21 +41,29 @@ func (p parser) parseAgent(name string, text []byte) *Agent {
 		p.report.Error(root.At, "not_an_agent", "this is a workflow, not an agent", "save it as a workflow")
 		return nil
 	}
-	noted := &Node{written: []*document.Node{root}}
-	agent, _ := readAgent(document.Decoder{Report: p.report, Files: noting{p.files, noted}}, root)
+	if !isBindable(root) {
+		p.report.Error(root.Get("type").At, "not_an_agent", "the roster holds only agents of type llm", "save it as a workflow, with agentforge push")
+		return nil
+	}
+	noted := &Node{}
+	agent, _ := readBound(noted, p.report, root, p.files, &Workflow{})
 	return &Agent{AgentFile: agent, Written: noted.written, Digest: p.files.digest(root)}
 }
 
-// readAgent decodes an agent file. Its library has yet to serve the prompt of the node, if there is one.
-func readAgent(d document.Decoder, root *document.Node) (*nodes.AgentFile, *library) {
+// readAgent decodes an agent file of type llm, and into alone what it says of a run of its own.
+// Its library has yet to serve the prompt of the node, if there is one.
+func readAgent(d document.Decoder, root *document.Node, alone *Workflow) (*nodes.AgentFile, *library) {
 	agent, shelf := &nodes.AgentFile{}, readLibrary(d, root)
-	var shelved struct {
-		Skills *document.Node `json:"skills"`
-		Files  *document.Node `json:"files"`
+	var elsewhere struct {
+		Skills      *document.Node `json:"skills"`
+		Files       *document.Node `json:"files"`
+		Attachments *document.Node `json:"attachments"`
+		Context     *document.Node `json:"context"`
 	}
-	shelf.serving(d).Fields("the agent", root, agent, &shelved)
+	shelf.serving(d).Fields("the agent", root, agent, alone, &elsewhere, &entrance{}, &contacts{})
 	if name := root.Get("name"); name != nil && name.IsScalar() && !NamePattern.MatchString(agent.Name) {
 		d.Error(name.At, "invalid_value", fmt.Sprintf("an agent cannot be called %q", agent.Name), "use up to 64 letters, digits, -, _ and .")
 	}
+	agent.Defaults = ownDefaults(d.Report, root, agent.Defaults, alone.Defaults)
 	return agent, shelf
 }

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -41,10 +42,24 @@ func (p parser) parseActor(d document.Decoder, owner string, settings *document.
 	} else {
 		agent, shelf, acting.Unbound = p.findAgent(node, named.At, acting.Binding)
 	}
-	if shelf.serving(d).Fields(owner, job, node.Spec, &node.Common); agent != nil {
-		agent.SystemPrompt = shelf.withSkills(agent.SystemPrompt)
-		acting.Bind(agent)
-		node.Permissions = slices.Concat(agent.Permissions, node.Permissions)
+	bind(shelf.serving(d), owner, job, node, agent, shelf)
+}
+
+// bind reads a node's job, and adds what belongs to its agent. That is nil if it is missing.
+func bind(d document.Decoder, owner string, job *document.Node, node *Node, agent *nodes.AgentFile, shelf *library) {
+	if d.Fields(owner, job, node.Spec, &node.Common); agent == nil {
+		return
+	}
+	agent.SystemPrompt = shelf.withSkills(agent.SystemPrompt)
+	nodes.ActingOf(node.Spec).Bind(agent)
+	node.Permissions = slices.Concat(agent.Permissions, node.Permissions)
+	// What follows a failure is a matter of the graph.
+	node.TimeoutSeconds = cmp.Or(node.TimeoutSeconds, agent.TimeoutSeconds)
+	if node.RetryOptions == nil {
+		node.RetryPolicy = cmp.Or(node.RetryPolicy, agent.RetryPolicy)
+	}
+	if spec, is := node.Spec.(*nodes.Agent); is && spec.Outputs.Fields == nil && spec.OutputSchema.At == (finding.Position{}) {
+		spec.OutputSchema = agent.OutputSchema
 	}
 }
 
@@ -60,7 +75,7 @@ func (p parser) findAgent(node *Node, at finding.Position, binding nodes.Binding
 	}
 	for _, candidate := range names {
 		file, text, err := p.files.open(candidate)
-		switch other := isWorkflow(document.Parse(file, text, finding.NewReport())); {
+		switch other := !isBindable(document.Parse(file, text, finding.NewReport())); {
 		case err != nil && isFile:
 			return missing("put the file beside the workflow", "agent names the file %q: %v", name, err)
 		case other && isFile:
@@ -73,22 +88,23 @@ func (p parser) findAgent(node *Node, at finding.Position, binding nodes.Binding
 			if root == nil || !(document.Decoder{Report: report}).Expect("the agent", root, document.Map) {
 				return missing("correct it", "the agent %q cannot be read", name)
 			}
-			agent, shelf := readBound(node, report, root, beside)
-			agent.Dir = beside.dir
+			agent, shelf := readBound(node, report, root, beside, &Workflow{})
+			warnUnbound(report, root)
 			return agent, shelf, nil
 		}
 	}
 	key := pinKey(name, binding.AgentVersion)
 	saved, found := p.savedAgent(name, binding.AgentVersion)
 	if !found {
-		return missing("push the agent and then this workflow, or name the agent's file", "there is no agent %q, beside this file or in the roster", key)
+		return missing("save it with agentforge agents push and then push this workflow, or name the agent's file", "there is no agent %q, beside this file or in the roster", key)
 	}
 	own := newParser(saved.Source, p.report)
 	root := own.document("the agent", saved.Name, saved.Text)
 	if root == nil {
 		return missing("push it again", "the agent %q cannot be read", key)
 	}
-	agent, shelf := readBound(node, report, root, own.files)
+	agent, shelf := readBound(node, report, root, own.files, &Workflow{})
+	warnUnbound(report, root)
 	agent.Version, p.files.said["agent "+key] = saved.Version, []byte(own.files.digest(root))
 	return agent, shelf, nil
 }
@@ -107,9 +123,21 @@ func candidates(name string) (names []string, isFile bool) {
 }
 
 // readBound makes an agent's file, and those that it names, a part of what was written of the node.
-func readBound(node *Node, report finding.Report, root *document.Node, beside files) (*nodes.AgentFile, *library) {
+func readBound(node *Node, report finding.Report, root *document.Node, beside files, alone *Workflow) (*nodes.AgentFile, *library) {
 	node.written = append(node.written, root)
-	return readAgent(document.Decoder{Report: report, Files: noting{beside, node}}, root)
+	d := document.Decoder{Report: report, Files: noting{beside, node}}
+	agent, shelf := readAgent(d, root, alone)
+	agent.Dir = beside.dir
+	beside.findMiddleware(d, root, &agent.Middleware)
+	return agent, shelf
+}
+
+// warnUnbound names the restrictions in an agent's file that a node which binds it does not take over.
+func warnUnbound(report finding.Report, root *document.Node) {
+	for _, field := range only(root, "limits", "policy").Fields {
+		report.Warn(field.At, "no_effect", fmt.Sprintf("an agent's %s applies to its own runs, not to a node that binds it", field.Key),
+			"set it on the node's workflow, or run the file with type: subflow")
+	}
 }
 
 // besideAgent returns the parser for the workflows among a node's tools. An agent's are looked for beside

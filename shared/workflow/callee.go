@@ -67,6 +67,8 @@ func (p parser) addCallee(node *Node, grant *nodes.Grant) {
 		return
 	}
 	grant.Name = read.Name
-	grant.Takes, _ = read.signature()
+	if grant.Takes, _ = read.signature(); grant.Takes.Schema == nil && (read.AgentType == llmAgent || read.AgentType == sequentialAgent) {
+		grant.Takes.Schema = anyText
+	}
 	node.Callees = append(node.Callees, callee)
 }

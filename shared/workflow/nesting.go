@@ -114,9 +114,9 @@ type call struct {
 	version  int
 }
 
-// parseCallee reads the workflow that is called: a file beside the caller if there is one, else a saved workflow.
+// parseCallee reads the workflow that is called: a file beside the caller if there is one, else a saved workflow, else an agent of the roster.
 func (p parser) parseCallee(c call) *Workflow {
-	p.caller = c
+	p.caller, p.rosterVersion = c, 0
 	names := []string{c.workflow + ".yaml", c.workflow + ".yml"}
 	isFile := slices.Contains(nodes.WorkflowExtensions, path.Ext(c.workflow)) || !NamePattern.MatchString(c.workflow)
 	if isFile {
@@ -143,6 +143,14 @@ func (p parser) parseCallee(c call) *Workflow {
 	}
 	key := pinKey(c.workflow, c.version)
 	source, found := p.saved(c.workflow, c.version)
+	if !found && c.version == 0 {
+		if agent, inRoster := p.savedAgent(c.workflow, 0); inRoster {
+			inner := newParser(agent.Source, p.report)
+			// The roster pins nothing, so the workflows among the agent's tools are pinned with its caller.
+			inner.nesting, inner.saved, inner.savedAgent, inner.rosterVersion = p.nesting, p.saved, p.savedAgent, agent.Version
+			return p.digested("agent "+key, inner.parse(agent.Name, agent.Text))
+		}
+	}
 	if !found {
 		report.Error(c.at, UnknownWorkflow, fmt.Sprintf("there is no workflow %q, beside this file or saved", key), "push it first, or name its file")
 		return nil
@@ -168,14 +176,21 @@ func (p parser) refuseRecursion(name string) {
 
 // signature is what a workflow says of its input and its output.
 func (w *Workflow) signature() (takes nodes.Schema, gives *schema.Shape) {
-	for _, node := range w.OfType(nodes.InputType) {
-		takes = nodes.Promised(node.Spec)
-	}
 	if outputs := w.OfType(nodes.OutputType); len(outputs) == 1 {
 		output, _ := outputs[0].Spec.(*nodes.Output)
 		gives = cmp.Or(output.OutputSchema.Shape(), output.Shape())
 	}
-	return takes, gives
+	return w.InputSchema(), gives
+}
+
+// InputSchema is what the workflow's input must fit, whatever middleware then makes of it. It may not be set.
+func (w *Workflow) InputSchema() nodes.Schema {
+	for _, node := range w.Nodes {
+		if input, is := node.Spec.(*nodes.Input); is {
+			return input.Schema
+		}
+	}
+	return nodes.Schema{}
 }
 
 // nesting is what a definition knows of those that it runs inside.

@@ -25,8 +25,8 @@ var (
 	idPattern   = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{0,39}$`)
 )
 
-// Parse reads as much of a definition as it can, and reports the rest. It
-// returns nil if there is no graph to speak of.
+// Parse reads as much of a workflow or an agent file as it can, and reports
+// the rest. It returns nil if there is no graph to speak of.
 func Parse(source Source, report finding.Report) *Workflow {
 	return newParser(source, report).parse(source.Name, source.Text)
 }
@@ -38,6 +38,8 @@ type parser struct {
 	saved  func(name string, version int) (Source, bool)
 	// savedAgent finds an agent of the roster.
 	savedAgent func(name string, version int) (SavedAgent, bool)
+	// rosterVersion is set while the definition is an agent of the roster.
+	rosterVersion int
 	nesting
 }
 
@@ -69,14 +71,16 @@ func (p parser) parse(name string, text []byte) *Workflow {
 		return nil
 	}
 	w := &Workflow{Graph: &graph.Graph{}, Written: root, Text: text}
-	var body struct {
-		Nodes *document.Node   `json:"nodes" required:"list them under nodes, each under its id"`
-		Edges []*document.Node `json:"edges"`
-	}
+	var body outline
 	named := &Node{}
-	document.Decoder{Report: p.report, Files: noting{p.files, named}}.Fields("the workflow", root, w, &body)
-	if name := root.Get("name"); name != nil && name.IsScalar() && !NamePattern.MatchString(w.Name) {
-		d.Error(name.At, "invalid_value", fmt.Sprintf("a workflow cannot be called %q", w.Name), "use up to 64 letters, digits, -, _ and .")
+	noted := document.Decoder{Report: p.report, Files: noting{p.files, named}}
+	if isWorkflow(root) {
+		noted.Fields("the workflow", root, w, &body)
+	} else {
+		body = p.lower(noted, w)
+	}
+	if name := root.Get("name"); name != nil && name.IsScalar() && !NamePattern.MatchString(name.Text) && !d.Reported(name.At) {
+		d.Error(name.At, "invalid_value", fmt.Sprintf("a workflow cannot be called %q", name.Text), "use up to 64 letters, digits, -, _ and .")
 	}
 	if slices.Contains(p.calling, w.Name) {
 		p.refuseRecursion(w.Name)
@@ -91,8 +95,14 @@ func (p parser) parse(name string, text []byte) *Workflow {
 	}
 	w.Defaults.Check(p.report)
 	w.Defaults, p.calling = w.Defaults.Or(p.inherited), append(slices.Clip(p.calling), w.Name)
-	for _, field := range body.Nodes.Fields {
-		node := p.parseNode(field)
+	if w.AgentType != "" {
+		w.Defaults = w.Defaults.Or(agentDefaults)
+	}
+	parsed := p.parseNodes(w, body)
+	if !p.files.agentHasMiddleware(root, parsed) {
+		p.files.findMiddleware(noted, root, &w.Middleware)
+	}
+	for _, node := range parsed {
 		w.handDown(node, named.written)
 		w.add(node)
 		p.nest(node)
@@ -108,6 +118,28 @@ func (p parser) parse(name string, text []byte) *Workflow {
 	w.connect(w.addRetryNodes(edges, p.report), p.report)
 	w.Digest = p.files.digest(root)
 	return w
+}
+
+// outline is a definition's graph as it is written, or as an agent file stands for it.
+type outline struct {
+	Nodes *document.Node   `json:"nodes" required:"list them under nodes, each under its id"`
+	Edges []*document.Node `json:"edges"`
+	// agent is the node that an agent file of type llm is, which has been read with the file.
+	agent *Node
+}
+
+func (p parser) parseNodes(w *Workflow, body outline) (parsed []*Node) {
+	for _, field := range body.Nodes.Fields {
+		node := body.agent
+		if node == nil || node.ID != field.Key {
+			node = p.parseNode(field)
+		}
+		if tool, is := node.Spec.(*nodes.Tool); is {
+			tool.TakesPayload = w.AgentType == toolAgent && tool.InputMapping == nil
+		}
+		parsed = append(parsed, node)
+	}
+	return parsed
 }
 
 func (p parser) parseNode(field document.Field) *Node {

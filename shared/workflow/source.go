@@ -37,11 +37,7 @@ func Bundle(name string, text []byte, folder fs.FS) Source {
 		}
 		return data, err
 	}
-	if IsAgent(name, text) {
-		p.parseAgent(name, text)
-	} else {
-		p.parse(name, text)
-	}
+	p.parse(name, text)
 	return source
 }
 
@@ -60,7 +56,17 @@ func Pin(source Source, find func(name string, version int) (*Source, error)) (S
 		}
 		return source.pinned(name, version)
 	}
+	// An agent that was pinned for a name which a saved workflow has too is not needed after all.
+	used := map[string]SavedAgent{}
+	p.savedAgent = func(name string, version int) (SavedAgent, bool) {
+		agent, pinned := source.pinnedAgent(name, version)
+		if pinned {
+			used[pinKey(name, version)] = agent
+		}
+		return agent, pinned
+	}
 	p.parse(source.Name, source.Text)
+	source.Agents = used
 	return source, failure
 }
 

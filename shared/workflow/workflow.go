@@ -28,6 +28,8 @@ type Workflow struct {
 	Session *nodes.Session `json:"session"`
 	nodes.Starting
 
+	// AgentType is the type of the agent file that it was lowered from, or "".
+	AgentType string
 	// Nodes are in file order, as are the nodes of Graph.
 	Nodes []*Node
 	// Edges are the edges of Graph, in the same order.
@@ -162,7 +164,7 @@ func (n *Node) Calls() nodes.Calls {
 // BoundaryFunction runs the input and output nodes that have guardrails or middleware to apply.
 const BoundaryFunction = "boundary"
 
-// boundarySeconds bounds their calls if no timeout is set.
+// boundarySeconds bounds their calls if no timeout is set. They have no error port, so on_fail need not be set either.
 const boundarySeconds = 60.0
 
 func (n *Node) isBoundary() bool {
@@ -180,7 +182,7 @@ func (n *Node) Function() string {
 // Settings is what applies to the node, with its workflow's and the workspace's defaults filled in.
 func (n *Node) Settings(fallback workspace.Defaults) workspace.Defaults {
 	if n.isBoundary() {
-		fallback = fallback.Or(workspace.Defaults{TimeoutSeconds: new(boundarySeconds)})
+		fallback = fallback.Or(workspace.Defaults{TimeoutSeconds: new(boundarySeconds), OnFail: workspace.OnFailFail})
 	}
 	return n.Defaults.Or(n.Workflow.Defaults).Or(fallback)
 }

@@ -25,6 +25,19 @@ type Defaults struct {
 	TimeoutSeconds *float64     `json:"timeout_seconds" min:"0.001" max:"840"`
 	OnFail         string       `json:"on_fail" enum:"fail,fallback_branch,retry_upstream,escalate"`
 	RetryPolicy    *RetryPolicy `json:"retry_policy"`
+	// RetryOptions is another spelling of RetryPolicy, into which Or turns it.
+	RetryOptions *RetryOptions `json:"retry_options,omitempty"`
+}
+
+func (d Defaults) retries() *RetryPolicy {
+	if d.RetryOptions == nil {
+		return d.RetryPolicy
+	}
+	policy := &RetryPolicy{Retrying: d.RetryOptions.Retrying}
+	if d.RetryOptions.Attempts > 0 {
+		policy.MaxRetries = new(d.RetryOptions.Attempts - 1)
+	}
+	return policy
 }
 
 // Or fills what is not set from fallback.
@@ -32,7 +45,7 @@ func (d Defaults) Or(fallback Defaults) Defaults {
 	return Defaults{
 		TimeoutSeconds: cmp.Or(d.TimeoutSeconds, fallback.TimeoutSeconds),
 		OnFail:         cmp.Or(d.OnFail, fallback.OnFail),
-		RetryPolicy:    cmp.Or(d.RetryPolicy, fallback.RetryPolicy),
+		RetryPolicy:    cmp.Or(d.retries(), fallback.retries()),
 	}
 }
 
@@ -41,22 +54,53 @@ func (d Defaults) Check(report finding.Report) {
 	if d.OnFail == OnFailRetryUpstream {
 		report.Error(d.At, "invalid_value", "on_fail: retry_upstream cannot be a default", "set it on the nodes that need it")
 	}
+	d.CheckRetries(report)
+}
+
+// CheckRetries reports retry settings that contradict one another.
+func (d Defaults) CheckRetries(report finding.Report) {
+	if d.RetryPolicy != nil && d.RetryOptions != nil {
+		report.Error(d.RetryOptions.At, "invalid_value", "retry_options is another spelling of retry_policy", "keep one")
+	}
+	if p := d.retries(); p != nil && p.MaxDelay != nil && p.InitialDelay != nil && *p.InitialDelay > *p.MaxDelay {
+		report.Error(p.At, "invalid_value", "initial_delay is above max_delay", "lower it, or raise max_delay")
+	}
 }
 
 // Timeout bounds one call; it is zero if none is set.
-func (d Defaults) Timeout() time.Duration {
-	if d.TimeoutSeconds == nil {
-		return 0
+func (d Defaults) Timeout() time.Duration { return secondsOr(d.TimeoutSeconds, 0) }
+
+func secondsOr(seconds *float64, fallback time.Duration) time.Duration {
+	if seconds == nil {
+		return fallback
 	}
-	return time.Duration(*d.TimeoutSeconds * float64(time.Second))
+	return time.Duration(*seconds * float64(time.Second))
 }
 
 // RetryPolicy says how a failed call is tried again. Its methods work on nil.
 type RetryPolicy struct {
-	MaxRetries      *int     `json:"max_retries" max:"20"`
-	Backoff         string   `json:"backoff" enum:"exponential,fixed,none"`
-	RetryableErrors []string `json:"retryable_errors" enum:"rate_limit,timeout,service_unavailable"`
+	MaxRetries *int `json:"max_retries" max:"20"`
+	Retrying
 }
+
+// RetryOptions is a RetryPolicy that counts the first attempt too.
+type RetryOptions struct {
+	Attempts int `json:"attempts" min:"1" max:"21"`
+	Retrying
+}
+
+// Retrying is what the two spellings share. The delays are in seconds, and a Lambda sits them out.
+type Retrying struct {
+	At              finding.Position `json:"-"`
+	Backoff         string           `json:"backoff" enum:"exponential,fixed,none"`
+	RetryableErrors []string         `json:"retryable_errors" enum:"rate_limit,timeout,service_unavailable"`
+	InitialDelay    *float64         `json:"initial_delay,omitempty" max:"600"`
+	MaxDelay        *float64         `json:"max_delay,omitempty" max:"600"`
+	RerunMiddleware bool             `json:"rerun_middleware,omitempty"`
+}
+
+// RerunsMiddleware reports whether an agent's before runs again ahead of a retry.
+func (p *RetryPolicy) RerunsMiddleware() bool { return p != nil && p.RerunMiddleware }
 
 // Retries is how often a call may be repeated, or a model asked to repair its answer.
 func (p *RetryPolicy) Retries() int {
@@ -75,12 +119,16 @@ func (p *RetryPolicy) Covers(failure *fault.Error) bool {
 
 // Delay is the longest pause before the given retry, counted from 1.
 func (p *RetryPolicy) Delay(retry int) time.Duration {
-	const first, longest = 500 * time.Millisecond, 30 * time.Second
-	switch {
-	case p != nil && p.Backoff == "none":
+	if p == nil {
+		p = &RetryPolicy{}
+	}
+	first := secondsOr(p.InitialDelay, 500*time.Millisecond)
+	longest := secondsOr(p.MaxDelay, max(first, 30*time.Second))
+	switch p.Backoff {
+	case "none":
 		return 0
-	case p != nil && p.Backoff == "fixed":
-		return time.Second
+	case "fixed":
+		return min(secondsOr(p.InitialDelay, time.Second), longest)
 	}
 	return min(first<<(retry-1), longest)
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -10,7 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentforge/cmd/agentforge/client"
+	"agentforge/cmd/agentforge/embedded"
 	"agentforge/functions/api/wire"
+	"agentforge/shared/audit"
 	"agentforge/shared/finding"
 	"agentforge/shared/jsonvalue"
 	"agentforge/shared/roster"
@@ -19,17 +22,29 @@ import (
 
 // pushAgent refuses a bad file before any data folder is made. A server has its own workspace, so the rest is left to it.
 func (a *app) pushAgent(ctx context.Context, path string) error {
-	d, err := a.check(path)
+	source, err := readSource(path)
 	if err != nil {
 		return err
 	}
-	report := finding.NewReport()
-	agent := workflow.ParseAgent(d.source, report)
-	if report.HasErrors() || (a.server == "" && d.findings.HasErrors()) {
-		return d.findings.Err()
+	report, configPath := finding.NewReport(), ""
+	agent := workflow.ParseAgent(source, report)
+	findings := report.List()
+	if a.server == "" {
+		if configPath, err = a.configFor(filepath.Dir(path)); err != nil {
+			return err
+		}
+		config, configFindings, err := embedded.ReadConfig(configPath)
+		if err != nil {
+			return err
+		}
+		_, findings = audit.CheckAgent(source, config)
+		findings = append(findings, configFindings...)
+	}
+	if err := findings.Err(); err != nil {
+		return err
 	}
 	return a.connected(ctx, func(ctx context.Context, api *client.Client) error {
-		version, err := api.PushAgent(ctx, agent.Name, d.source, wordIf(a.server == "", d.configPath))
+		version, err := api.PushAgent(ctx, agent.Name, source, configPath)
 		if err != nil {
 			return err
 		}
@@ -39,7 +54,11 @@ func (a *app) pushAgent(ctx context.Context, path string) error {
 }
 
 func (a *app) agentsCommand() *cobra.Command {
-	return group("agents", "Look after the roster of agents; push saves one",
+	return group("agents", "Look after the roster of agents",
+		&cobra.Command{
+			Use: "push FILE", Short: "Save an agent in the roster, with the files that it names", Args: cobra.ExactArgs(1),
+			RunE: func(command *cobra.Command, args []string) error { return a.pushAgent(command.Context(), args[0]) },
+		},
 		&cobra.Command{Use: "list", Short: "List the roster", Args: cobra.NoArgs, RunE: a.withAPI(a.listAgents)},
 		&cobra.Command{Use: "show NAME [N]", Short: "Print a version of an agent; without N, the latest", Args: cobra.RangeArgs(1, 2), RunE: a.withAPI(a.showAgent)},
 		a.shelveCommand("archive", "Keep the workflows that bind an agent from being activated", "%s is archived; active workflows and runs in flight go on"),
@@ -70,7 +89,7 @@ func (a *app) listAgents(ctx context.Context, api *client.Client, _ []string) er
 		all.Items, all.Next = append(all.Items, page.Items...), page.Next
 	}
 	if a.json || len(all.Items) == 0 {
-		return a.result(all, "The roster is empty; save an agent with agentforge push FILE.")
+		return a.result(all, "The roster is empty; save an agent with agentforge agents push FILE.")
 	}
 	rows := [][]string{{"AGENT", "VERSION", "STATUS", "DESCRIPTION"}}
 	for _, agent := range all.Items {

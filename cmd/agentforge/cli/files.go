@@ -6,14 +6,17 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"agentforge/cmd/agentforge/embedded"
 	"agentforge/functions/api/wire"
 	"agentforge/shared/audit"
 	"agentforge/shared/document"
 	"agentforge/shared/finding"
+	"agentforge/shared/jsonvalue"
 	"agentforge/shared/nodes"
 	"agentforge/shared/script"
 	"agentforge/shared/workflow"
@@ -42,8 +45,7 @@ func readAll(name string, from io.Reader) ([]byte, error) {
 type definition struct {
 	source     workflow.Source
 	configPath string
-	isAgent    bool
-	// program is nil for an agent, and if findings has errors.
+	// program is nil if findings has errors.
 	program  *workflow.Program
 	findings finding.List
 	cost     *audit.Cost
@@ -69,25 +71,12 @@ func (a *app) check(path string) (d definition, err error) {
 	if err != nil {
 		return d, err
 	}
-	if d.isAgent = workflow.IsAgent(d.source.Name, d.source.Text); d.isAgent {
-		_, d.findings = audit.CheckAgent(d.source, config)
-	} else {
-		program, report := audit.Check(d.source, config)
-		d.program, d.findings, d.cost = program, report.Findings, report.Cost
-	}
+	program, report := audit.Check(d.source, config)
+	d.program, d.findings, d.cost = program, report.Findings, report.Cost
 	if d.findings = append(d.findings, configFindings...); configFindings.HasErrors() {
 		d.program = nil
 	}
 	return d, nil
-}
-
-// checkWorkflow is check for the commands that take no agent.
-func (a *app) checkWorkflow(path string) (definition, error) {
-	d, err := a.check(path)
-	if err == nil && d.isAgent {
-		err = &wire.Problem{Code: "not_a_workflow", Detail: path + " has no nodes, so it is an agent; bind it from a workflow's node with agent: " + filepath.Base(path)}
-	}
-	return d, err
 }
 
 // mayBeSaved reports whether a definition names a workflow or an agent that is not beside it, and that a runtime may have.
@@ -99,7 +88,15 @@ func (a *app) mayBeSaved(d definition) bool {
 }
 
 // readJSON reads the value of a flag: JSON, @FILE, or - for standard input. It returns nil for "".
-func (a *app) readJSON(flag, value string) (_ json.RawMessage, err error) {
+func (a *app) readJSON(flag, value string) (json.RawMessage, error) {
+	return a.readValue(flag, value, false)
+}
+
+// startsAsJSON tells JSON that is broken, or that a shell or a chat has mangled, from plain text such as "[urgent] call back".
+var startsAsJSON = regexp.MustCompile("^\\s*(?:```json|['`]*\\s*(?:\\{|\\[\\s*[\\[{\"']))")
+
+// readValue is readJSON, which may also take what is not JSON for plain text.
+func (a *app) readValue(flag, value string, mayBeText bool) (_ json.RawMessage, err error) {
 	name, data := flag, []byte(value)
 	if path, isFile := strings.CutPrefix(value, "@"); isFile {
 		name = path
@@ -113,13 +110,19 @@ func (a *app) readJSON(flag, value string) (_ json.RawMessage, err error) {
 	}
 	report := finding.NewReport()
 	root := document.ParseJSON(name, data, report)
-	if err := report.List().Err(); err != nil {
-		if _, statErr := os.Stat(value); statErr == nil {
-			err = fmt.Errorf("%s takes JSON; for the file, write @%s", flag, value)
-		}
-		return nil, &wire.Problem{Code: "invalid_input", Detail: err.Error()}
+	if err = report.List().Err(); err == nil {
+		return root.JSON(), nil
 	}
-	return root.JSON(), nil
+	text := strings.TrimRight(string(document.ToUTF8(data)), "\r\n")
+	switch info, statErr := os.Stat(value); {
+	case statErr == nil && !info.IsDir():
+		err = fmt.Errorf("%s takes JSON%s; for the file, write @%s", flag, wordIf(mayBeText, " or text"), value)
+	case mayBeText && startsAsJSON.MatchString(text):
+		err = fmt.Errorf("%w\nif it is meant as plain text, write it as a JSON string", err)
+	case mayBeText && text != "" && utf8.ValidString(text):
+		return json.RawMessage(jsonvalue.Quote(text)), nil
+	}
+	return nil, &wire.Problem{Code: "invalid_input", Detail: err.Error()}
 }
 
 // readScript checks a script here, where its findings can point into the file, and returns it as JSON.

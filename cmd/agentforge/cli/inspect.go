@@ -75,7 +75,7 @@ func (a *app) findingsOf(ctx context.Context, path string) finding.List {
 
 // valid returns a file's program, after printing its warnings.
 func (a *app) valid(path string) (*workflow.Program, error) {
-	d, err := a.checkWorkflow(path)
+	d, err := a.check(path)
 	if err = cmp.Or(err, d.findings.Err()); err != nil {
 		return nil, err
 	}

@@ -23,7 +23,7 @@ type draft struct {
 
 // readDraft refuses a bad file before any data folder is made. A server has its own workspace, so the rest is left to it.
 func (a *app) readDraft(path string) (*draft, error) {
-	d, err := a.checkWorkflow(path)
+	d, err := a.check(path)
 	if err != nil {
 		return nil, err
 	}
@@ -61,12 +61,9 @@ func (a *app) push(ctx context.Context, api *client.Client, d *draft) (*wire.Ver
 func (a *app) pushCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "push FILE",
-		Short: "Save a workflow as a draft version, or an agent in the roster, with the files that it names",
+		Short: "Save a workflow or an agent file as a draft version, with the files that it names",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			if text, err := readFile(args[0]); err == nil && workflow.IsAgent(args[0], text) {
-				return a.pushAgent(command.Context(), args[0])
-			}
 			d, err := a.readDraft(args[0])
 			if err != nil {
 				return err

@@ -27,12 +27,12 @@ func (a *app) runCommand() *cobra.Command {
 	var flags runFlags
 	command := &cobra.Command{
 		Use:   "run FILE|NAME",
-		Short: "Run a workflow until it ends or waits",
-		Long:  "Run a workflow until it ends or waits. A FILE is saved as a draft version; a NAME runs its active version.",
+		Short: "Run a workflow or an agent file until it ends or waits",
+		Long:  "Run a workflow or an agent file until it ends or waits. A FILE is saved as a draft version; a NAME runs its active version.",
 		Args:  cobra.ExactArgs(1),
 		RunE:  func(command *cobra.Command, args []string) error { return a.run(command.Context(), args[0], flags) },
 	}
-	command.Flags().StringVar(&flags.input, "input", "", "the input: `JSON`, @FILE, or - for standard input (default {})")
+	command.Flags().StringVar(&flags.input, "input", "", "the input: `JSON` or plain text, @FILE, or - for standard input (default {})")
 	command.Flags().StringVar(&flags.context, "context", "", "the global context, an object: `JSON` or @FILE")
 	command.Flags().StringVar(&flags.script, "script", "", "replace models and tools with the scripted replies in this `file`")
 	command.Flags().StringArrayVar(&flags.scope, "scope", nil, "a label of the run, as `KEY=VALUE`; may be repeated")
@@ -83,6 +83,11 @@ func isFile(target string) bool {
 		slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(target)))
 }
 
+// takesText reports whether a workflow's input may be plain text. Of one that is not at hand, the server will say.
+func takesText(parsed *workflow.Workflow) bool {
+	return parsed == nil || parsed.InputSchema().Shape().MayBe("string")
+}
+
 func (a *app) readOrder(flags runFlags, parsed *workflow.Workflow) (body wire.StartRun, err error) {
 	body.Scope, body.Step = map[string]string{}, flags.step
 	for _, label := range flags.scope {
@@ -91,7 +96,7 @@ func (a *app) readOrder(flags runFlags, parsed *workflow.Workflow) (body wire.St
 			return body, usagef("--scope %q is not KEY=VALUE", label)
 		}
 	}
-	if body.Input, err = a.readJSON("--input", flags.input); err != nil {
+	if body.Input, err = a.readValue("--input", flags.input, takesText(parsed)); err != nil {
 		return body, err
 	}
 	shared, err := a.readJSON("--context", flags.context)

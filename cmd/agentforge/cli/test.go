@@ -94,7 +94,7 @@ func writeJUnit(path string, report *flowtest.Report) error {
 }
 
 func (a *app) loadSubject(path string) (*flowtest.Subject, error) {
-	d, err := a.checkWorkflow(path)
+	d, err := a.check(path)
 	if err != nil {
 		return nil, err
 	}

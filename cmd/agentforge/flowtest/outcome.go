@@ -53,7 +53,7 @@ func (o *outcome) readDetails(ctx context.Context, api *client.Client) error {
 		if err != nil {
 			return err
 		}
-		o.steps[i].Output = detail.Output
+		o.steps[i].Input, o.steps[i].Output = detail.Input, detail.Output
 		if given, _ := jsonvalue.Decode(detail.Context); given != nil { // only the input step has one
 			o.context, _ = given.(map[string]any)
 		}

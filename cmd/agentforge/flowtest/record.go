@@ -55,7 +55,13 @@ func Record(ctx context.Context, api *client.Client, id string) (*Recording, err
 	}
 	for _, step := range o.steps {
 		if step.Scope == "" && step.Type == nodes.InputType.Name {
-			r.written.Input = step.Output
+			// Middleware may have made the output another value.
+			if r.written.Input = step.Input; len(step.Input) == 0 {
+				r.written.Input = step.Output
+			}
+			if step.Status != runs.StepCompleted {
+				r.gap("the run did not get past its input node, so the case lacks the input")
+			}
 		}
 	}
 	r.written.Context, r.written.Scope = o.context, run.Scope

@@ -1,5 +1,5 @@
 name: broken
-type: sequential
+type: assistant
 model: openai/gpt-4o
 system_prompt: "{{upstream.nobody.output}} {{skill.absent}}"
 skills: {lost: lost.md, outside: ../../agentforge.yaml}

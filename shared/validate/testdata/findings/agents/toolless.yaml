@@ -1,0 +1,3 @@
+name: toolless
+type: tool
+tool: database.search

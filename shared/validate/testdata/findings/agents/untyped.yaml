@@ -1,0 +1,2 @@
+name: untyped
+type: sequental
