@@ -8,9 +8,7 @@ import (
 
 	"agentforge/shared/audit"
 	"agentforge/shared/auth"
-	"agentforge/shared/roster"
 	"agentforge/shared/versions"
-	"agentforge/shared/workflow"
 )
 
 func (s server) addAudit() {
@@ -38,10 +36,6 @@ func (s server) check(ctx context.Context, caller auth.Principal, in *validateRe
 	source, configPath, err := in.read(caller, in.RawBody)
 	if err != nil {
 		return audit.Verdict{}, err
-	}
-	if workflow.IsAgent(source.Name, source.Text) {
-		_, findings, err := s.Versions.Roster().Check(ctx, roster.Draft{Workspace: caller.Workspace, ConfigPath: configPath, Source: source})
-		return audit.Verdict{Findings: findings}, err
 	}
 	_, _, report, err := s.Versions.Check(ctx, &versions.Draft{Workspace: caller.Workspace, ConfigPath: configPath, Source: source})
 	return report, err

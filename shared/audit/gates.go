@@ -71,12 +71,12 @@ func (a *auditor) checkWrites(at place, risk *ways.Risk) {
 	} else if acting != nil && writes[0].tool != "" {
 		fixes = append(fixes, "give the tool approval: true")
 	}
-	// A model reads each result before it makes its next call.
+	// A model reads each result before it makes its next call, and middleware comes before and after even a single turn.
 	own := risk.Fetched
 	var trail *ways.Trail
 	var problem string
 	switch unapproved := risk.Lacks[ways.Approval]; {
-	case acting != nil && acting.MaxIterations != 1 && own != nil:
+	case acting != nil && (acting.MaxIterations != 1 || acting.Middleware.Function != nil) && own != nil:
 		trail, problem = own, fmt.Sprintf("%s is untrusted, and %s can read it and then use %s", own.Source, at.ID, what)
 		fixes = append(fixes, "mark those results trust: trusted in the workspace file")
 	case risk.Reads != nil && unapproved == nil:

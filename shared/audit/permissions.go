@@ -42,6 +42,9 @@ func (a *auditor) grantsOf(node *workflow.Node) (grants []grant) {
 	if function := nodes.FunctionOf(node.Spec); function != nil && a.config.Lambdas[function.Lambda].Permission != "" {
 		grants = append(grants, a.grantOf(nodes.ToolRef{At: function.At, Server: workspace.LambdaServer, Name: function.Lambda}))
 	}
+	if function := nodes.MiddlewareOf(node.Spec).Function; function != nil && a.config.Lambdas[function.Lambda].Permission != "" {
+		grants = append(grants, a.grantOf(nodes.ToolRef{At: function.At, Server: workspace.LambdaServer, Name: function.Lambda}))
+	}
 	for i := range node.Grants() {
 		grants = append(grants, a.expand(&node.Grants()[i], node.Grants())...)
 	}

@@ -68,7 +68,7 @@ func (e *explorer) act(s *state, node *workflow.Node, in load, within *inMap) (d
 	did.output = cmp.Or(did.reads, late, fetched)
 	switch spec := node.Spec.(type) {
 	case *nodes.Input:
-		did.output = s.facts[fact{kind: given}].to(node, "")
+		did = e.enter(s, did)
 	case *nodes.Retry:
 		did.output = nil
 	case *nodes.Router:
@@ -118,7 +118,7 @@ func (e *explorer) judged(s *state, judge *workflow.Node) *Trail {
 			return trail
 		}
 	}
-	return s.facts[fact{kind: untrusted, node: e.input}]
+	return cmp.Or(s.facts[fact{kind: untrusted, node: e.payload}], s.facts[fact{kind: untrusted, node: e.input}])
 }
 
 // comesInto reports whether a node's output can come into another.

@@ -39,6 +39,7 @@ func (e *explorer) call(node *workflow.Node, callee *workflow.Program, at entry)
 	inner, key := e.inner[callee], known.key()
 	if inner.exits[key] == nil {
 		inner.exits[key] = facts{}
+		inner.keepContext(inner.exits[key], known)
 		for _, end := range inner.settle(callee.Plan, []*state{{facts: known}}) {
 			if end.marks.Test(inner.ended) {
 				inner.exits[key].addOuter(inner, end.facts)

@@ -16,6 +16,8 @@ type explorer struct {
 	*workflow.Program
 	wiring
 	input *workflow.Node
+	// payload stands for the workflow's input. It is the input node, unless middleware makes that node's output another value.
+	payload *workflow.Node
 	// paths lists the parts of each node's output that are read.
 	paths map[*workflow.Node][]string
 	// ended marks a state in which an output node has run.
@@ -30,6 +32,10 @@ type explorer struct {
 
 func (s *search) explorerOf(program *workflow.Program, called bool) *explorer {
 	e := &explorer{search: s, Program: program, input: program.OfType(nodes.InputType)[0], paths: map[*workflow.Node][]string{}, exits: map[string]facts{}}
+	if e.payload = e.input; nodes.Rewrites(e.input.Spec) {
+		e.payload = new(*e.input)
+		e.paths[e.payload] = []string{""}
+	}
 	var ends []*graph.Node
 	for _, node := range program.Nodes {
 		if s.holds(node) || (called && node.Type == nodes.OutputType) {

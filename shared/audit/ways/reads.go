@@ -78,13 +78,16 @@ func readsOf(node *workflow.Node) (reads []read) {
 	if function := nodes.FunctionOf(node.Spec); function != nil && function.ReadsContext() {
 		reads = append(reads, readOf(expr.Ref{"context"}))
 	}
+	if middleware := nodes.MiddlewareOf(node.Spec); middleware.UsesContext(nodes.WayIn) || middleware.UsesContext(nodes.WayOut) {
+		reads = append(reads, readOf(expr.Ref{"context"}))
+	}
 	return reads
 }
 
 // source returns the node whose output is read, or nil.
 func (e *explorer) source(of read) *workflow.Node {
 	if of.root == ofInput {
-		return e.input
+		return e.payload
 	}
 	return e.Node(of.node)
 }
@@ -101,7 +104,7 @@ func readsIncoming(node *workflow.Node) bool {
 	case *nodes.AgentLoop:
 		return spec.Goal.Template == nil
 	case *nodes.Tool:
-		return spec.Agentic != nil && spec.Agentic.Prompt.Template == nil
+		return spec.TakesPayload || spec.Agentic != nil && spec.Agentic.Prompt.Template == nil
 	case *nodes.Router:
 		return spec.Calls() == nodes.CallsModel && spec.Prompt.Template == nil
 	case *nodes.Transform:

@@ -180,6 +180,8 @@ func (e *explorer) produce(s *state, node *workflow.Node, output *Trail) {
 	}
 	if node != e.input {
 		s.facts.add(fact{kind: wasUntrusted, node: node}, output)
+	} else if e.payload != e.input {
+		e.rewritten(s, output)
 	}
 }
 
@@ -230,7 +232,7 @@ func (e *explorer) approve(s *state, spec *nodes.Approval, in load) (unseen []ca
 		}
 	}
 	if len(spec.Display.Show) == 0 {
-		shown = append(shown, part{node: e.input})
+		shown = append(shown, part{node: e.payload})
 	}
 	if len(spec.Display.Show) == 0 || spec.Mode == nodes.EditOutput {
 		shown, in.untrusted = append(shown, in.sure...), nil
