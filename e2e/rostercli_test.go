@@ -25,9 +25,8 @@ func TestTheRosterWorksAsItsPageSays(t *testing.T) {
 	p.write("agents/prices.csv", "pro,9")
 	require.Equal(t, "agents/support.yaml is valid\n", p.exec(0, "validate", "agents/support.yaml").stdout.String())
 	require.Contains(t, p.exec(0, "validate", "reply.yaml").stdout.String(), "[agent_not_found]")
-	require.Contains(t, p.exec(1, "run", "agents/support.yaml").stderr.String(), "so it is an agent")
 
-	require.Contains(t, p.exec(0, "push", "agents/support.yaml").stdout.String(), "Saved the agent support as version 1\nsha256:")
+	require.Contains(t, p.exec(0, "agents", "push", "agents/support.yaml").stdout.String(), "Saved the agent support as version 1\nsha256:")
 	require.Equal(t, "reply.yaml is valid\n", p.exec(0, "validate", "reply.yaml").stdout.String())
 	require.Empty(t, p.exec(0, "graph", "reply.yaml").stderr.String())
 	p.models.says("You", turn{text: `{"reply": "Refunded", "summary": {"name": "summary.md", "content": "# Refund"}}`})

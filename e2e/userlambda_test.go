@@ -54,6 +54,20 @@ func TestAUsersPythonLambdaEvaluatesAndServesAsATool(t *testing.T) {
 	p.run(0, "run", "workflow.yaml", "--input", string(readExample(t, example, "input.json"))).completedWith(t, `{"accepted": true}`)
 }
 
+func TestAUsersPythonLambdaIsMiddleware(t *testing.T) {
+	t.Parallel()
+	deployPython(t, "agentforge-user-hooks", []byte(`
+def handler(event, _):
+    if event["hook"] == "before":
+        return {"context": {"said": event["value"]["parts"][0]["text"]}}
+    return {"value": event["value"] + " to " + event["context"]["said"]}
+`))
+	s := newStack(t)
+	s.configure(s.tools.config() + "lambdas: {hooks: {function: agentforge-user-hooks}}")
+	s.runner(asker+"middleware: {lambda: hooks}")("Ada").completedWith(t, `{"text": "ask says hello to Ada"}`)
+	s.runner(named("middleware: {lambda: hooks}\nnodes: {in: {type: input}, out: {type: output}}\nedges: [in -> out]"))("Ada").completedWith(t, `"Ada to Ada"`)
+}
+
 func TestActivationSaysThatAStdioCommandCannotExistOnLambda(t *testing.T) {
 	t.Parallel()
 	s := newBareStack(t)

@@ -1,0 +1,3 @@
+models:
+  reader/agent: [{json: {wish: Find the parcel, urgent: true}}]
+  responder/agent: [{text: We are sorry. We have asked the carrier where it is.}]
