@@ -7,6 +7,7 @@ func checkStarting(c checker) {
 	c.Concurrency.Check(check)
 	for _, node := range c.OfType(nodes.InputType) {
 		input, _ := node.Spec.(*nodes.Input)
+		c.CheckAgainst(check, input)
 		nodes.CheckTriggers(check, c.Triggers, input)
 	}
 }
