@@ -22,7 +22,7 @@ type Result struct {
 	Runs int `json:"runs"`
 }
 
-// Handle looks at every run that should have an execution. One that waits for a person costs nothing.
+// Handle looks at every run that should have an execution. One that waits for a person, a key or a slot costs nothing.
 func (h Handler) Handle(ctx context.Context) (result Result, err error) {
 	workspaces, err := auth.Workspaces(ctx, h.Runs.Table)
 	if err != nil {

@@ -28,6 +28,13 @@ type Change struct {
 	// final is set if the run had ended before, so that its last event stays its last.
 	final                  bool
 	rescheduled, committed bool
+	// open is set once the change has to do with a line.
+	open      *lines
+	wasInLine bool
+}
+
+func (h *Handle) change(run *Run, tx *store.Tx) *Change {
+	return &Change{Run: run, Now: h.service.Now(), handle: h, tx: tx, months: map[store.Key]*openMonth{}, final: run.Status.Ended(), wasInLine: run.InLine()}
 }
 
 type announcement struct {
@@ -43,13 +50,13 @@ func (h *Handle) Update(ctx context.Context, change func(*Change) error) error {
 	defer lock.Unlock()
 	var made *Change
 	var before Status
-	err := h.session.Update(ctx, func(tx *store.Tx) error {
+	err := h.transact(ctx, func(tx *store.Tx) error {
 		run, err := h.Run(ctx)
 		if err != nil {
 			return err
 		}
 		made, before = nil, run.Status
-		c := &Change{Run: run, Now: h.service.Now(), handle: h, tx: tx, months: map[store.Key]*openMonth{}, final: before.Ended()}
+		c := h.change(run, tx)
 		c.Budget.Advance(c.Now, before == Running && h.service.Workers.Alive(run.Worker))
 		if err := change(c); err != nil {
 			return err
@@ -58,6 +65,9 @@ func (h *Handle) Update(ctx context.Context, change func(*Change) error) error {
 			return nil
 		}
 		if err := c.deriveStatus(ctx); err != nil {
+			return err
+		}
+		if err := c.mindTurn(ctx, before); err != nil {
 			return err
 		}
 		if !c.Status.Active() {
@@ -106,7 +116,7 @@ func (c *Change) commit(before Status) {
 	}
 	c.schedule()
 	c.tx.Put(c.key(runSort), c.Run)
-	if c.Status != before {
+	if c.Status != before || c.InLine() != c.wasInLine {
 		c.index(before)
 	}
 }

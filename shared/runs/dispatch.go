@@ -18,9 +18,11 @@ type Dispatch struct {
 	// Died is set if that epoch's execution vanished, and Failure if it ended with an error.
 	Died    bool   `json:"died,omitempty"`
 	Failure string `json:"failure,omitempty"`
+	// Handover is set if nobody asked about the run: another has passed its turn on to it.
+	Handover bool `json:"handover,omitempty"`
 }
 
-// Dispatch raises the run's epoch, which fences the old execution, and starts a new one.
+// Dispatch raises the run's epoch, which fences the old execution, and starts a new one. A run in line only learns which process waits for it.
 func (s *Service) Dispatch(ctx context.Context, message Dispatch) error {
 	h := s.Open(message.Ref)
 	_, version, err := h.Load(ctx)
@@ -35,6 +37,12 @@ func (s *Service) Dispatch(ctx context.Context, message Dispatch) error {
 		if c.Epoch != message.After || !c.Status.Active() {
 			return nil
 		}
+		if c.InLine() {
+			if !s.Workers.Alive(c.Worker) {
+				c.Worker, c.touched = s.Workers.Self(), true
+			}
+			return nil
+		}
 		if message.Failure != "" {
 			if c.Stalls++; c.Stalls >= maxStalls {
 				c.Fail(fault.New(fault.Fatal, "execution_failed", "%d executions in a row failed without progress: %s", maxStalls, message.Failure))
@@ -44,6 +52,9 @@ func (s *Service) Dispatch(ctx context.Context, message Dispatch) error {
 		switch {
 		case c.Epoch == 0:
 			c.Emit(ExecutionStarted, StepID{}, nil)
+		case c.Turn != nil && c.Turn.Returning:
+			c.Turn.Returning = false
+			c.Emit(ExecutionResumed, StepID{}, nil)
 		case message.Died || message.Failure != "":
 			c.Emit(ExecutionRecovered, StepID{}, Data{"epoch": c.Epoch + 1, "failure": message.Failure})
 		}

@@ -41,6 +41,9 @@ func (c *Change) schedule() {
 	for _, notice := range c.Unsent {
 		consider(notice.At)
 	}
+	if c.Turn != nil {
+		consider(c.Turn.LookAt)
+	}
 	if c.rescheduled = !next.Equal(c.DueAt); !c.rescheduled {
 		return
 	}
@@ -84,6 +87,7 @@ func (s *Service) Expire(ctx context.Context, ref Ref) (decided bool, err error)
 	for escalated := true; escalated && err == nil; {
 		var more bool
 		more, err = s.decideEach(ctx, h, func(c *Change) (*Wait, Decision, error) {
+			c.touched = c.Turn.isDue(c.Now) // any change looks whether the turn is still needed
 			wait, err := c.firstWait(ctx, func(w WaitHead) bool { return w.isOverdue(c.Now) })
 			if escalated = wait != nil && wait.OnTimeout.Action == ""; escalated {
 				c.escalate(wait)

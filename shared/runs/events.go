@@ -35,6 +35,13 @@ const (
 	BudgetAlert        = "budget_alert"
 )
 
+// The events of a run that waits for its key or a slot, gets them, or gives them up while a person decides.
+const (
+	ConcurrencyWaiting  = "concurrency_waiting"
+	ConcurrencyAcquired = "concurrency_acquired"
+	ConcurrencyReleased = "concurrency_released"
+)
+
 // Data is the details of an event. It holds no value of the run, so it stays small.
 type Data map[string]any
 

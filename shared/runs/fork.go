@@ -77,7 +77,7 @@ func (s *Service) Fork(ctx context.Context, ref Ref, how Forking, by auditlog.Au
 	order.Origin = &Origin{Run: ref.ID, Point: Point{from.Node, from.Visit}, Edited: how.Output != nil}
 	details := from.details()
 	details["workflow"], details["version"], details["fork"], details["output_edited"] = run.Workflow, order.Version, copied.to.ID, how.Output != nil
-	err = copied.to.session.Update(ctx, func(tx *store.Tx) error {
+	err = copied.to.transact(ctx, func(tx *store.Tx) error {
 		auditlog.Append(tx, ref.Workspace, by.Did(s.Now(), "run.forked", ref.ID, details))
 		return copied.to.create(ctx, tx, order, after)
 	})
@@ -89,7 +89,7 @@ func (s *Service) Fork(ctx context.Context, ref Ref, how Forking, by auditlog.Au
 
 // order is what the run was started with.
 func (h *Handle) order(ctx context.Context, run *Run) (Order, error) {
-	order := Order{Workspace: run.Workspace, Workflow: run.Workflow, Scope: run.Scope}
+	order := Order{Workspace: run.Workspace, Workflow: run.Workflow, Scope: run.Scope, originTurn: run.Turn}
 	request, err := h.Request(ctx)
 	if err != nil {
 		return order, err

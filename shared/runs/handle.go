@@ -15,10 +15,14 @@ type Handle struct {
 	Ref
 	service *Service
 	session *store.Session
+	// lineWork is set while it commits.
+	lineWork *lineWork
 }
 
 // Open returns a handle; it reads nothing yet.
-func (s *Service) Open(ref Ref) *Handle { return &Handle{ref, s, store.NewSession(s.Table)} }
+func (s *Service) Open(ref Ref) *Handle {
+	return &Handle{Ref: ref, service: s, session: store.NewSession(s.Table)}
+}
 
 // Run returns the run as the handle last saw it.
 func (h *Handle) Run(ctx context.Context) (*Run, error) {

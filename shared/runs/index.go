@@ -21,14 +21,28 @@ func runsIn(workspace string, status Status) string {
 	return store.Partition(workspace, "runs", "status", string(status))
 }
 
+// runsInLine has the queued runs that wait for a key or a slot. They are listed apart, so that a sweep never reads them.
+func runsInLine(workspace string) string { return runsIn(workspace, Queued) + "#line" }
+
+type inLineEntry struct {
+	Workflow string `json:"workflow"`
+}
+
 // index moves the run's entries; before is "" for a new run.
 func (c *Change) index(before Status) {
 	add := func(partition string) { c.tx.Overwrite(store.Key{Partition: partition, Sort: c.ID}, struct{}{}) }
-	add(runsIn(c.Workspace, c.Status))
-	if before == "" {
+	if c.InLine() {
+		c.tx.Overwrite(store.Key{Partition: runsInLine(c.Workspace), Sort: c.ID}, inLineEntry{c.Workflow})
+	} else {
+		add(runsIn(c.Workspace, c.Status))
+	}
+	switch {
+	case before == "":
 		add(allRuns(c.Workspace))
 		add(runsOf(c.Workspace, c.Workflow))
-	} else {
+	case c.wasInLine:
+		c.tx.Delete(store.Key{Partition: runsInLine(c.Workspace), Sort: c.ID})
+	default:
 		c.tx.Delete(store.Key{Partition: runsIn(c.Workspace, before), Sort: c.ID})
 	}
 }
@@ -51,8 +65,13 @@ func (s *Service) List(ctx context.Context, filter Filter) (summaries []Summary,
 	} else if filter.Workflow != "" {
 		query.Partition = runsOf(filter.Workspace, filter.Workflow)
 	}
+	entries := store.Items(ctx, s.Table, query)
+	if filter.Status == Queued {
+		query.Partition = runsInLine(filter.Workspace)
+		entries = newestFirst(entries, store.Items(ctx, s.Table, query))
+	}
 	examined, last := 0, ""
-	for entry, err := range store.Items(ctx, s.Table, query) {
+	for entry, err := range entries {
 		if err != nil || len(summaries) == filter.Limit || examined == mostExamined {
 			return summaries, last, err
 		}
@@ -66,6 +85,55 @@ func (s *Service) List(ctx context.Context, filter Filter) (summaries []Summary,
 		examined, last = examined+1, entry.Sort
 	}
 	return summaries, "", nil
+}
+
+// newestFirst merges two lists that are in that order. A run that is seen in both, as it moves, comes once.
+func newestFirst(a, b iter.Seq2[store.Item, error]) iter.Seq2[store.Item, error] {
+	return func(yield func(store.Item, error) bool) {
+		next, stop := iter.Pull2(b)
+		defer stop()
+		other, otherErr, more := next()
+		for entry, err := range a {
+			if err != nil {
+				yield(entry, err)
+				return
+			}
+			for ; more && (otherErr != nil || other.Sort >= entry.Sort); other, otherErr, more = next() {
+				if (otherErr != nil || other.Sort != entry.Sort) && !yield(other, otherErr) {
+					return
+				}
+			}
+			if !yield(entry, nil) {
+				return
+			}
+		}
+		for more && yield(other, otherErr) {
+			other, otherErr, more = next()
+		}
+	}
+}
+
+// open yields a workflow's open runs among others, some more than once. Those in line come first, or stopping
+// a holder would start them. Those at work come again at the end, since a run may move between the lists meanwhile.
+func (s *Service) open(ctx context.Context, workspace, workflow string) iter.Seq2[Ref, error] {
+	return func(yield func(Ref, error) bool) {
+		for _, then := range [][]Status{{Running, Queued, WaitingForApproval, Paused}, {Queued, Running}} {
+			for item, err := range store.Items(ctx, s.Table, store.Query{Partition: runsInLine(workspace)}) {
+				var entry *inLineEntry
+				if err == nil {
+					entry, err = store.Decode[inLineEntry](item)
+				}
+				if (err != nil || entry.Workflow == workflow) && !yield(Ref{workspace, item.Sort}, err) {
+					return
+				}
+			}
+			for ref, err := range s.inStatus(ctx, workspace, then...) {
+				if !yield(ref, err) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Active yields the workspace's runs that should have an execution.

@@ -85,6 +85,8 @@ type Run struct {
 	// Rewinds counts the changes that retries have made.
 	Rewinds int `json:"rewinds,omitempty"`
 
+	Turn *Turn `json:"turn,omitempty"`
+
 	Usage     Usage         `json:"usage"`
 	Budget    budget.Ledger `json:"budget,omitzero"`
 	Freshness Freshness     `json:"freshness,omitzero"`

@@ -62,6 +62,6 @@ type Service struct {
 	// OnFailed, if set, is told of each run that this process fails.
 	OnFailed func(*Run)
 
-	locks    runLocks
-	watchers watchers
+	locks, lineLocks runLocks
+	watchers         watchers
 }

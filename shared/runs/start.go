@@ -36,6 +36,7 @@ type Order struct {
 	Origin         *Origin `json:"-"`
 	StartedBy      string  `json:"-"`
 	IdempotencyKey string  `json:"-"`
+	originTurn     *Turn
 }
 
 // receipt remembers the run that an idempotency key started.
@@ -49,7 +50,7 @@ type receipt struct {
 func (s *Service) Start(ctx context.Context, order Order) (Ref, bool, error) {
 	h := s.Open(newRef(order.Workspace))
 	ref, created := h.Ref, false
-	err := h.session.Update(ctx, func(tx *store.Tx) error {
+	err := h.transact(ctx, func(tx *store.Tx) error {
 		earlier, err := h.useKey(ctx, tx, order)
 		if ref.ID, created = cmp.Or(earlier, h.ID), earlier == "" || earlier == h.ID; err != nil || earlier != "" {
 			return err
@@ -97,6 +98,7 @@ func (h *Handle) useKey(ctx context.Context, tx *store.Tx, order Order) (string,
 type admission struct {
 	*versions.Loaded
 	heard Interest
+	turn  *Turn
 	// script is the order's, redacted.
 	script json.RawMessage
 }
@@ -105,6 +107,7 @@ func (s *Service) admit(ctx context.Context, order Order) (admitted admission, e
 	if admitted.Loaded, err = s.versionFor(ctx, order); err != nil {
 		return admitted, err
 	}
+	admitted.turn = turnFor(order, admitted.Concurrency) // before anything redacts the order
 	// This comes first, since a schema's errors quote values.
 	if admitted.script, err = s.screenOrder(ctx, order, admitted.Version.ConfigPath); err != nil {
 		return admitted, err
@@ -139,6 +142,9 @@ func (h *Handle) create(ctx context.Context, tx *store.Tx, order Order, version 
 	}}
 	tx.Put(h.key(requestSort), request)
 	c.Emit(ExecutionQueued, StepID{}, Data{"workflow": c.Workflow, "version": c.Version, "scripted": c.Scripted})
+	if err := c.enter(ctx, version); err != nil {
+		return err
+	}
 	c.commit("")
 	return nil
 }

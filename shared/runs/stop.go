@@ -30,8 +30,7 @@ func (s *Service) StopAll(ctx context.Context, workspace, workflow string, by St
 		return nil, false, err
 	}
 	deadline := time.Now().Add(patience)
-	// Those at work come first, and again at the end, since a run may move between the lists meanwhile.
-	for ref, err := range s.inStatus(ctx, workspace, Running, Queued, WaitingForApproval, Paused, Queued, Running) {
+	for ref, err := range s.open(ctx, workspace, workflow) {
 		var run *Run
 		if err == nil {
 			run, err = s.Open(ref).Run(ctx)

@@ -28,7 +28,14 @@ func (s *Service) wake(ctx context.Context, run *Run, step *Step) error {
 	if step == nil {
 		return nil
 	}
-	if step.Token != "" && step.TokenEpoch == run.Epoch {
+	if run.InLine() {
+		// The execution that waited is fenced, so waking it ends it. Left parked, it would stay open for a year.
+		if step.Token != "" {
+			if err := s.Orchestrator.Wake(ctx, step.Token); err != nil && !errors.Is(err, ErrTokenClosed) {
+				return err
+			}
+		}
+	} else if step.Token != "" && step.TokenEpoch == run.Epoch {
 		if err := s.Orchestrator.Wake(ctx, step.Token); !errors.Is(err, ErrTokenClosed) {
 			return err
 		}

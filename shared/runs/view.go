@@ -20,6 +20,7 @@ type Summary struct {
 	Error     *fault.Error      `json:"error,omitempty"`
 	Usage     Usage             `json:"usage"`
 	Waiting   []WaitView        `json:"waiting"`
+	Queue     *QueueView        `json:"queue,omitempty" doc:"Set while it waits for its concurrency key or for a slot."`
 	Origin    *Origin           `json:"forked_from,omitempty"`
 	StoppedBy string            `json:"stopped_by,omitempty"`
 	StartedBy string            `json:"started_by"`
@@ -51,7 +52,7 @@ func summarize(run *Run) Summary {
 	summary := Summary{
 		ID: run.ID, Workflow: run.Workflow, Version: run.Version, Status: run.Status, Scripted: run.Scripted,
 		Scope: run.Scope, Error: run.Error, Usage: run.Usage, Waiting: []WaitView{}, Origin: run.Origin, StoppedBy: run.StoppedBy,
-		StartedBy: run.StartedBy, CreatedAt: run.CreatedAt, EndedAt: run.EndedAt, LastEvent: run.LastEvent,
+		StartedBy: run.StartedBy, CreatedAt: run.CreatedAt, EndedAt: run.EndedAt, LastEvent: run.LastEvent, Queue: queueOf(run),
 	}
 	for _, head := range run.Waiting {
 		summary.Waiting = append(summary.Waiting, WaitView{WaitHead: head})
@@ -74,6 +75,9 @@ func (s *Service) View(ctx context.Context, ref Ref) (*View, error) {
 		if _, err := h.describeWait(ctx, &view.Waiting[i]); err != nil {
 			return nil, err
 		}
+	}
+	if err := s.describeQueue(ctx, run, view.Queue); err != nil {
+		return nil, err
 	}
 	if view.Notifications, err = h.notifications(ctx, run); err != nil {
 		return nil, err
