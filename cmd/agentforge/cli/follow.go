@@ -28,7 +28,7 @@ func (a *app) follow(ctx context.Context, api *client.Client, run *runs.View, se
 	}
 	for {
 		var err error
-		if run, seq, err = settle(ctx, api, run, seq, a.showProgress); err != nil {
+		if run, seq, err = a.settle(ctx, api, run, seq); err != nil {
 			return a.leave(ctx, id, err)
 		}
 		wait := slices.IndexFunc(run.Waiting, func(w runs.WaitView) bool { return len(w.Actions) > 0 })
@@ -50,10 +50,10 @@ func (a *app) follow(ctx context.Context, api *client.Client, run *runs.View, se
 	}
 }
 
-// settle passes on events until the run is at rest and all of them have been seen.
-func settle(ctx context.Context, api *client.Client, run *runs.View, seq int, see func(runs.Event)) (*runs.View, int, error) {
-	resting := []string{runs.ExecutionPaused, runs.ExecutionCompleted, runs.ExecutionFailed, runs.ExecutionCancelled}
-	for run.Status.Active() || seq < run.LastEvent {
+// settle shows events until the run is at rest and all of them have been seen.
+func (a *app) settle(ctx context.Context, api *client.Client, run *runs.View, seq int) (*runs.View, int, error) {
+	telling := []string{runs.ExecutionPaused, runs.ExecutionCompleted, runs.ExecutionFailed, runs.ExecutionCancelled, runs.ConcurrencyWaiting}
+	for queue := ""; run.Status.Active() || seq < run.LastEvent; {
 		page, err := api.Events(ctx, run.ID, seq, longPoll)
 		if err == nil && len(page.Items) == 0 {
 			_, err = api.Revive(ctx, run.ID)
@@ -61,15 +61,20 @@ func settle(ctx context.Context, api *client.Client, run *runs.View, seq int, se
 		if err != nil {
 			return nil, seq, err
 		}
-		mayRest := len(page.Items) == 0
+		worthALook := len(page.Items) == 0
 		for _, event := range page.Items {
-			see(event)
-			seq, mayRest = event.Seq, mayRest || slices.Contains(resting, event.Type)
+			a.showProgress(event)
+			seq, worthALook = event.Seq, worthALook || slices.Contains(telling, event.Type)
 		}
-		if mayRest || !run.Status.Active() {
-			if run, err = api.Run(ctx, run.ID, 0); err != nil {
-				return nil, seq, err
-			}
+		if !worthALook && run.Status.Active() {
+			continue
+		}
+		if run, err = api.Run(ctx, run.ID, 0); err != nil {
+			return nil, seq, err
+		}
+		if run.Queue != nil && a.wordQueue(run.Queue) != queue {
+			queue = a.wordQueue(run.Queue)
+			a.note("%s", queue)
 		}
 	}
 	return run, seq, nil

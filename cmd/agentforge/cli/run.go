@@ -147,7 +147,7 @@ func (a *app) prod(ctx context.Context, api *client.Client, id string, act func(
 	if problem, refused := errors.AsType[*wire.Problem](err); refused && problem.Code == "already_decided" && timed {
 		now, followErr := api.Run(ctx, id, 0)
 		if followErr == nil {
-			now, _, followErr = settle(ctx, api, now, before.LastEvent, a.showProgress)
+			now, _, followErr = a.settle(ctx, api, now, before.LastEvent)
 		}
 		if followErr != nil {
 			return errors.Join(err, followErr)

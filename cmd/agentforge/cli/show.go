@@ -28,6 +28,10 @@ func (a *app) showRun(run *runs.View) error {
 		if err := a.printJSON(run.Output); err != nil {
 			return err
 		}
+	case run.Queue != nil:
+		a.print("\n%s", a.wordQueue(run.Queue))
+	case run.Status == runs.Cancelled && run.Error != nil:
+		a.print("\nDropped: %s [%s]", run.Error.Message, run.Error.Code)
 	case run.Status == runs.Cancelled:
 		a.print("\nStopped by %s", oneLine(run.StoppedBy))
 	case run.Error != nil:

@@ -22,14 +22,18 @@ type engine struct {
 	runs      *runs.Service
 	invoke    Invoke
 	onTrouble func(error)
+	onNews    func(string)
 	machines  *lru.Cache[*versions.Loaded, *interpreter.Machine]
 
+	// command ends when whoever opened the runtime gives up, and lifetime when it is closed.
+	command  context.Context
 	lifetime context.Context
 	end      context.CancelFunc
 	working  sync.WaitGroup
 
 	mutex      sync.Mutex
 	executions map[string]*execution
+	turns
 }
 
 type execution struct {
@@ -37,14 +41,19 @@ type execution struct {
 	stop context.CancelFunc
 }
 
-func newEngine(service *runs.Service, invoke Invoke, onTrouble func(error)) *engine {
-	e := &engine{runs: service, invoke: invoke, onTrouble: onTrouble, executions: map[string]*execution{}}
+func newEngine(command context.Context, service *runs.Service, invoke Invoke, options Options) *engine {
+	e := &engine{runs: service, invoke: invoke, onTrouble: options.OnTrouble, onNews: options.OnNews, command: command}
+	e.executions, e.watched = map[string]*execution{}, map[runs.Dispatch]bool{}
+	if e.onNews == nil {
+		e.onNews = func(string) {}
+	}
 	e.machines, _ = lru.New[*versions.Loaded, *interpreter.Machine](128) // fails only for a size below 1
 	e.lifetime, e.end = context.WithCancel(context.Background())
 	return e
 }
 
 func (e *engine) close() {
+	e.seeThrough(e.command)
 	e.mutex.Lock()
 	e.end()
 	e.mutex.Unlock()
@@ -61,7 +70,14 @@ func (e *engine) spawn(work func()) {
 func (e *engine) Enqueue(_ context.Context, message runs.Dispatch) error {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
-	e.spawn(func() { e.deliver(message) })
+	if message.Handover && !e.drivesAll {
+		e.passedOn = append(e.passedOn, message.Ref)
+		return nil
+	}
+	e.spawn(func() {
+		e.deliver(message)
+		e.watch(message)
+	})
 	return nil
 }
 

@@ -11,13 +11,17 @@ import (
 
 // crashEverywhere reruns a case with a crash after each write in turn, up to the first that does harm.
 func (b *bench) crashEverywhere(ctx context.Context, c *Case, order wire.StartRun, calm *outcome) (crashes int, failures []string) {
-	for {
+	for last := calm.View; ; {
+		if err := b.makeWay(ctx, last); err != nil {
+			return crashes, []string{err.Error()}
+		}
 		t := b.newTrial(c)
 		t.calm, t.crashAfter = calm, crashes+1
 		run, crashed, err := b.try(ctx, t, order)
 		if !crashed && err == nil {
 			return crashes, nil
 		}
+		last = run
 		if crashes++; err != nil {
 			failures = []string{err.Error()}
 		} else {
@@ -30,6 +34,15 @@ func (b *bench) crashEverywhere(ctx context.Context, c *Case, order wire.StartRu
 			return crashes, failures
 		}
 	}
+}
+
+// makeWay stops a run that was left waiting, if it may have a key or a slot that the next one needs.
+func (b *bench) makeWay(ctx context.Context, run *runs.View) error {
+	if run.Status.Ended() || !b.subject.Program.Restricts() {
+		return nil
+	}
+	_, err := b.api.Control(ctx, run.ID, "stop", "", wire.Stop{})
+	return err
 }
 
 func changes(calm, crashed *outcome) []string {
