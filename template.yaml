@@ -292,14 +292,15 @@ Resources:
           - Effect: Allow
             Action: ["dynamodb:GetItem", "dynamodb:Query"]
             Resource: !GetAtt Table.Arn
-            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#run#*", "*#workflow#*", "*#budget#*"]}}
+            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#run#*", "*#workflow#*", "*#budget#*", "*#_concurrency#*"]}}
           - Effect: Allow
             Action: ["dynamodb:PutItem", "dynamodb:DeleteItem"]
             Resource: !GetAtt Table.Arn
-            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#run#*", "*#runs#status#*", "*#budget#*", "*#due"]}}
+            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#run#*", "*#runs#status#*", "*#budget#*", "*#due", "*#_concurrency#*"]}}
+          # A run that ends enqueues the one that gets its key or its slot.
           - Effect: Allow
             Action: sqs:SendMessage
-            Resource: !GetAtt AlarmQueue.Arn
+            Resource: [!GetAtt AlarmQueue.Arn, !GetAtt RunQueue.Arn]
           - Effect: Allow
             Action: s3:GetObject
             Resource: [!Sub "${Bucket.Arn}/*/runs/*", !Sub "${Bucket.Arn}/*/workflows/*"]
@@ -800,7 +801,7 @@ Resources:
               - Effect: Allow
                 Action: dynamodb:PutItem
                 Resource: !GetAtt Table.Arn
-                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#_log", "*#run#*", "*#runs#status#*", "*#budget#*", "*#due"]}}
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#_log", "*#run#*", "*#runs#status#*", "*#budget#*", "*#due", "*#_concurrency#*"]}}
 
   NotifyFunction:
     Type: AWS::Serverless::Function

@@ -114,7 +114,7 @@ func Open(ctx context.Context, options Options) (_ *Runtime, err error) {
 	if options.WrapFunctions != nil {
 		invoke = options.WrapFunctions(invoke)
 	}
-	r.engine = newEngine(service, invoke, options.OnTrouble)
+	r.engine = newEngine(ctx, service, invoke, options)
 	r.alarms = &alarms{attend: notifier(env, signer, options).Attend, onTrouble: options.OnTrouble, timers: map[runs.Ref]alarm{}}
 	service.Queue, service.Orchestrator, service.Alarms = r.engine, r.engine, r.alarms
 
@@ -142,6 +142,7 @@ func createDataDir(path string) error {
 
 // Recover gives an execution to every run that should have one, and whose process is gone.
 func (r *Runtime) Recover(ctx context.Context) error {
+	r.engine.driveAll()
 	_, err := sweep.Handler{Runs: r.engine.runs}.Handle(ctx)
 	return err
 }
