@@ -30,7 +30,7 @@ const (
 // New returns the function.
 func New(env *step.Env, servers *connect.Connector, code userfunction.Caller) *step.Function {
 	return step.NewFunction(env, func(ctx context.Context, s *step.Step, spec *nodes.AgentLoop) (step.Result, error) {
-		history, err := readHistory(ctx, s, spec.Messages)
+		history, err := readHistory(ctx, s, around.Wrap(s, code), spec.Messages)
 		if err != nil {
 			return step.Result{}, err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"agentforge/shared/around"
 	"agentforge/shared/conversation"
 	"agentforge/shared/fault"
 	"agentforge/shared/jsonvalue"
@@ -25,11 +26,14 @@ type message struct {
 
 // readHistory reads the conversation that comes before the goal. Only the
 // workflow's author writes the system prompt, so any role but the model's own is the user's.
-func readHistory(ctx context.Context, s *step.Step, setting *nodes.Mapping) (history []model.Message, _ error) {
+func readHistory(ctx context.Context, s *step.Step, wrapper *around.Wrapper, setting *nodes.Mapping) (history []model.Message, _ error) {
 	if setting == nil {
 		return nil, nil
 	}
 	value, err := s.Map(ctx, "messages", setting)
+	if err == nil && value != nil {
+		value, err = wrapper.History(ctx, value)
+	}
 	items, isList := value.([]any)
 	if err == nil && !isList && value != nil {
 		err = fault.New(fault.Validation, "invalid_messages", "messages must give a list, each item with a role and a content")

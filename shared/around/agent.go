@@ -25,6 +25,7 @@ func Open(ctx context.Context, box tools.Box, code userfunction.Caller, spec *no
 		_, made, err := a.wrapper.Enter(ctx, message)
 		return jsonvalue.Text(made), err
 	}
+	task.Screen = a.wrapper.guard.Attachments
 	var err error
 	if a.Conversation, err = conversation.OpenActing(ctx, box, spec, task); err == nil {
 		a.wrapper.guard.System = a.System

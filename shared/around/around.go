@@ -31,6 +31,11 @@ func (w *Wrapper) Enter(ctx context.Context, value any) (guarded, made any, err 
 	return guarded, made, err
 }
 
+// History returns the messages that come before an agent's own, as the guardrails leave them.
+func (w *Wrapper) History(ctx context.Context, messages any) (any, error) {
+	return w.guard.History(ctx, messages)
+}
+
 // Leave is Enter for the way out.
 func (w *Wrapper) Leave(ctx context.Context, value any) (guarded, made any, err error) {
 	if guarded, err = w.guard.Apply(ctx, nodes.WayOut, value); err == nil {

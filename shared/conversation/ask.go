@@ -74,9 +74,9 @@ func (c *Conversation) askModel(ctx context.Context, name string, chosen nodes.M
 	var provider model.Model
 	reply := &model.Reply{}
 	err := c.Step.Call(ctx, step.Call{
-		Name: name, Kind: runs.KindModel, Target: chosen.String(), Repeatable: true, Quote: quote,
+		Name: name, Kind: cmp.Or(c.Kind, runs.KindModel), Target: chosen.String(), Repeatable: true, Quote: quote,
 		Prepare: func(ctx context.Context) (err error) {
-			provider, err = open(ctx, c.Step, chosen)
+			provider, err = Provider(ctx, c.Step, chosen)
 			return err
 		},
 		Do: func(ctx context.Context, attempt step.Attempt) (step.Outcome, error) {

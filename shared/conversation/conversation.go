@@ -22,6 +22,8 @@ type Conversation struct {
 	Asking nodes.Asking
 	// Name tells apart the conversations of a step that has several.
 	Name string
+	// Kind is what its calls count as, if they are not the turns of the node's own model.
+	Kind string
 	// Temperature applies if the node sets none, and the model is fine with it.
 	Temperature *float64
 

@@ -9,8 +9,8 @@ import (
 	"agentforge/shared/step"
 )
 
-// open returns what answers for a model. In a scripted run no provider is ever reached.
-func open(ctx context.Context, s *step.Step, wanted nodes.Model) (model.Model, error) {
+// Provider returns what answers for a model. In a scripted run no provider is ever reached.
+func Provider(ctx context.Context, s *step.Step, wanted nodes.Model) (model.Model, error) {
 	if s.Script != nil {
 		return scripted{s}, nil
 	}

@@ -22,6 +22,8 @@ type Task struct {
 	Template nodes.Template
 	// Revise, if set, has the last word on the message. It may also change the step's context.
 	Revise func(ctx context.Context, message string) (string, error)
+	// Screen, if set, is given the text of the attachments first.
+	Screen func(ctx context.Context, texts string) (string, error)
 }
 
 // Open starts a conversation with a system prompt and one user message.
@@ -68,6 +70,11 @@ func compose(ctx context.Context, s *step.Step, spec *nodes.Acting, task Task) (
 	feedback, feedbackErr := review(ctx, s, given)
 	if err := cmp.Or(taskErr, sharedErr, filesErr, feedbackErr); err != nil {
 		return message, err
+	}
+	if task.Screen != nil && texts != "" {
+		if texts, err = task.Screen(ctx, texts); err != nil {
+			return message, err
+		}
 	}
 	text := Paragraphs(asked, referenced(spec.References, scope), shared, texts)
 	message = model.Message{Text: Paragraphs(text, feedback), Attachments: attachments}

@@ -20,6 +20,9 @@ type Template struct {
 // CompileTemplate compiles a text. Literal braces are written {{ '{{' }}.
 func CompileTemplate(source string) (*Template, *Error) { return CompileMentioning(source, nil) }
 
+// Fixed is the text without its holes.
+func (t *Template) Fixed() string { return strings.Join(t.texts, " ") }
+
 // CompileMentioning is CompileTemplate for a text that may have mentions. Mentions may be nil.
 func CompileMentioning(source string, mentions Mentions) (*Template, *Error) {
 	t := &Template{texts: []string{""}}

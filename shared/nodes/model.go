@@ -113,11 +113,15 @@ func (a Asking) check(c Check, key string) {
 	}
 }
 
-func (m Model) checkKnown(c Check) {
+func (m Model) checkProvider(c Check) {
 	if providers := c.Catalogue.ProviderNames(); !slices.Contains(providers, m.Provider) {
 		c.Block(m.At, "unknown_provider", fmt.Sprintf("the provider %q is not under providers in %s", m.Provider, workspace.FileName),
 			finding.Suggest(m.Provider, providers))
 	}
+}
+
+func (m Model) checkKnown(c Check) {
+	m.checkProvider(c)
 	if _, priced := c.Catalogue.Rates(m.String()); !priced {
 		fix := "give its price under models in " + workspace.FileName
 		if c.Capped {

@@ -38,7 +38,7 @@ func (s *Service) Fork(ctx context.Context, ref Ref, how Forking, by auditlog.Au
 	if err != nil {
 		return ref, err
 	}
-	order, err := old.order(ctx, run)
+	order, err := old.order(ctx, run, before)
 	if order.Version, order.Stepping, order.StartedBy = cmp.Or(how.Version, run.Version), how.Step, by.Actor; how.Script != nil {
 		order.Script = how.Script
 	}
@@ -88,13 +88,13 @@ func (s *Service) Fork(ctx context.Context, ref Ref, how Forking, by auditlog.Au
 }
 
 // order is what the run was started with.
-func (h *Handle) order(ctx context.Context, run *Run) (Order, error) {
+func (h *Handle) order(ctx context.Context, run *Run, version *versions.Loaded) (Order, error) {
 	order := Order{Workspace: run.Workspace, Workflow: run.Workflow, Scope: run.Scope}
 	request, err := h.Request(ctx)
 	if err != nil {
 		return order, err
 	}
-	if run.Scripted {
+	if order.forked = (&forked{request.Guarding, version}); run.Scripted {
 		err = h.Decode(ctx, request.Script, &order.Script)
 	}
 	return order, cmp.Or(err, h.Decode(ctx, request.Input, &order.Input), h.Decode(ctx, request.Context, &order.Context))

@@ -111,6 +111,7 @@ type Request struct {
 	Input   store.Value `json:"input"`
 	Context store.Value `json:"context,omitzero"`
 	Script  store.Value `json:"script,omitzero"`
+	Guarding
 }
 
 // Usage is what models were paid for.

@@ -127,6 +127,9 @@ func (s *Step) reopen(journal []*Call) *Call {
 	last := journal[len(journal)-1]
 	// A step has no failure of its own if another failed first, though its last call may have failed too.
 	badResult := failure != nil && slices.Contains(unusable, failure.Code) && (!last.Writes || failure.Code == "tool_failed")
+	if rejected := rejectedByGuardrail(failure, journal); rejected != nil {
+		last, badResult = rejected, true
+	}
 	switch {
 	case last.State == CallFailed && last.Error.Code == string(ReasonOutcomeUnknown):
 		last.State, last.Error = CallUnknown, nil

@@ -36,6 +36,8 @@ type Order struct {
 	Origin         *Origin `json:"-"`
 	StartedBy      string  `json:"-"`
 	IdempotencyKey string  `json:"-"`
+
+	forked *forked
 }
 
 // receipt remembers the run that an idempotency key started.
@@ -80,6 +82,8 @@ func (h *Handle) useKey(ctx context.Context, tx *store.Tx, order Order) (string,
 	if err != nil {
 		return "", err
 	}
+	// The key is not stored, so the hash does not let anyone who lacks it guess at what was redacted.
+	encoded = append(encoded, order.IdempotencyKey...)
 	hash := func(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 	key := store.Key{Partition: store.Partition(order.Workspace, "idempotency", order.Workflow, hash([]byte(order.IdempotencyKey))), Sort: "receipt"}
 	earlier, err := store.Read[receipt](ctx, h.session, key)
@@ -98,7 +102,8 @@ type admission struct {
 	*versions.Loaded
 	heard Interest
 	// script is the order's, redacted.
-	script json.RawMessage
+	script  json.RawMessage
+	guarded guardedInput
 }
 
 func (s *Service) admit(ctx context.Context, order Order) (admitted admission, err error) {
@@ -113,6 +118,9 @@ func (s *Service) admit(ctx context.Context, order Order) (admitted admission, e
 	if err := s.check(ctx, order, admitted.Loaded); err != nil {
 		return admitted, err
 	}
+	if admitted.guarded, err = guardOrder(order, admitted.Loaded); err != nil {
+		return admitted, err
+	}
 	config, err := s.Versions.Registry.Config(ctx, order.Workspace, admitted.Version.ConfigPath)
 	if err != nil {
 		return admitted, err
@@ -125,8 +133,8 @@ func (s *Service) admit(ctx context.Context, order Order) (admitted admission, e
 }
 
 func (h *Handle) create(ctx context.Context, tx *store.Tx, order Order, version admission) (err error) {
-	var request Request
-	for value, content := range map[*store.Value]any{&request.Input: order.Input, &request.Context: order.Context, &request.Script: version.script} {
+	request := Request{Guarding: version.guarded.Guarding}
+	for value, content := range map[*store.Value]any{&request.Input: version.guarded.input, &request.Context: version.guarded.context, &request.Script: version.script} {
 		if *value, err = h.PutValue(ctx, content); err != nil {
 			return err
 		}
@@ -139,6 +147,7 @@ func (h *Handle) create(ctx context.Context, tx *store.Tx, order Order, version 
 	}}
 	tx.Put(h.key(requestSort), request)
 	c.Emit(ExecutionQueued, StepID{}, Data{"workflow": c.Workflow, "version": c.Version, "scripted": c.Scripted})
+	version.guarded.announce(c)
 	c.commit("")
 	return nil
 }
@@ -161,10 +170,8 @@ func (s *Service) check(ctx context.Context, order Order, version *versions.Load
 	if err := version.Incomplete(); err != nil {
 		return err
 	}
-	if input, ok := version.OfType(nodes.InputType)[0].Spec.(*nodes.Input); ok {
-		if err := s.CheckInput(ctx, order.Workspace, input.Schema, order.Input, "the input"); err != nil {
-			return err
-		}
+	if err := s.checkOrderInput(ctx, order, version); err != nil {
+		return err
 	}
 	for _, label := range version.Scope {
 		if order.Scope[label] == "" {

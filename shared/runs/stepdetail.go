@@ -22,10 +22,11 @@ type StepDetail struct {
 type CallView struct {
 	Name      string          `json:"name"`
 	Attempt   int             `json:"attempt"`
-	Kind      string          `json:"kind" enum:"model,tool,workflow,function,discovery"`
+	Kind      string          `json:"kind" enum:"model,tool,workflow,function,discovery,guardrail"`
 	Target    string          `json:"target"`
 	State     CallState       `json:"state" enum:"intended,done,failed,unknown,lost,cut"`
 	Cached    bool            `json:"cached,omitempty" doc:"An identical read had been made, so this one was not."`
+	Withheld  bool            `json:"withheld,omitempty" doc:"Its values are left out, since they may hold what an output guardrail has not let through."`
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	Result    json.RawMessage `json:"result,omitempty" doc:"For a model: its text, reasoning and tool_calls."`
 	Error     *fault.Error    `json:"error,omitempty"`
@@ -71,7 +72,9 @@ func (s *Service) ViewStep(ctx context.Context, ref Ref, id StepID) (*StepDetail
 	calls = slices.DeleteFunc(calls, func(call *Call) bool { return call.Step != id })
 	detail.Calls = make([]CallView, len(calls))
 	for i, call := range calls {
-		detail.Calls[i] = v.call(ctx, call)
+		if detail.Calls[i] = v.call(ctx, call); step.withholds(call, program.Node(id.Node).Spec) {
+			detail.Calls[i].withhold()
+		}
 	}
 	return detail, cmp.Or(err, v.err)
 }

@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"fmt"
 	"strings"
 	"time"
 
@@ -42,6 +43,9 @@ type Step struct {
 	CostBefore money.USD `json:"cost_before,omitempty"`
 	// Answered counts the calls that have ended, by their kind and target.
 	Answered map[string]int `json:"answered,omitempty"`
+	// Verdicts names those of its guardrails that have their event. Cleared is set if they let its answer through as it was.
+	Verdicts []string `json:"verdicts,omitempty"`
+	Cleared  bool     `json:"cleared,omitempty"`
 
 	// Sources made what came in. For a node that passes that on: those of them that a loop sent back, and the gates on the way.
 	Sources  []StepID `json:"sources,omitempty"`
@@ -92,6 +96,14 @@ type Page struct {
 // Finished reports whether the step has a port, or is an output that ran. One that failed the run has neither.
 func (s *Step) Finished() bool {
 	return s != nil && (s.Status == StepCompleted || (s.Status == StepFailed && s.Port != ""))
+}
+
+// Named gives a call or a wait another name each time that the step is done anew, and so another idempotency key.
+func (s *Step) Named(name string) string {
+	if s.Generation == 0 {
+		return name
+	}
+	return fmt.Sprintf("g%d-%s", s.Generation, name)
 }
 
 // CountAnswer adds a call to Answered.

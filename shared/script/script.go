@@ -17,6 +17,9 @@ import (
 	"agentforge/shared/workflow"
 )
 
+// GuardrailServer is what the judges of guardrails are scripted under: each as a tool of it, by the guardrail's name.
+const GuardrailServer = "guardrail"
+
 // Script holds replies in the order in which a node asks for them. The last of a list repeats.
 type Script struct {
 	// Models holds the replies for each node that asks a model: by its id, or by a label such as workers[2] or summary/draft.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"agentforge/shared/fault"
+	"agentforge/shared/guardrail/inspect"
 	"agentforge/shared/nodes"
 	"agentforge/shared/runs"
 	"agentforge/shared/workspace"
@@ -23,6 +24,10 @@ func (s *Step) escalates(port string) bool {
 
 // escalate keeps a failure, and what output came with it, for a person to decide on.
 func (s *Step) escalate(ctx context.Context, failure *fault.Error, output any) error {
+	// Nobody can do anything for an input that is blocked: it cannot change.
+	if s.Node.Type == nodes.InputType && failure.Code == inspect.BlockedCode {
+		return s.fail(ctx, failure)
+	}
 	stored, err := s.putValue(ctx, output)
 	if err != nil {
 		return err
@@ -106,6 +111,9 @@ func (s *Step) escalation(failure *fault.Error, output any) Question {
 		Message: fmt.Sprintf("%s has failed: %s", s.ID.Label(), failure.Message),
 		Actions: []runs.Action{{Value: actionRetry, Label: "Try it again"}},
 		Show: func(ctx context.Context) (any, error) {
+			if isGuardrails(failure) {
+				return map[string]any{"error": failure.Code}, nil
+			}
 			incoming, err := s.Incoming(ctx)
 			shown := incoming.ByName()
 			if shown["error"] = failure.Code; output != nil {
@@ -115,6 +123,8 @@ func (s *Step) escalation(failure *fault.Error, output any) Question {
 		},
 	}
 	switch {
+	case s.Node.Type == nodes.InputType:
+		// Expressions would still read the input that has not been checked.
 	case s.Node.HoldsApproval():
 		// An output given here would stand in for that approval.
 	case !s.Node.Type.PassesThrough:

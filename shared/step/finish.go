@@ -48,7 +48,7 @@ func (s *Step) complete(ctx context.Context, result Result) error {
 			s.record.Context = s.context
 		}
 		s.record.Sources, s.record.SentBack, s.record.Gates = passed.forward, latestOfEach(passed.sentBack), passed.gates
-		if result.Failure != nil {
+		if s.record.Cleared = s.cleared; result.Failure != nil {
 			return s.failScope(ctx, c, s.own(result.Failure), output)
 		}
 		if s.Node.Flow.Retry && result.Port == graph.Again {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"time"
 
 	"agentforge/shared/files"
@@ -56,6 +55,8 @@ type Step struct {
 	held, worked bool
 	// heldBack is set while the step waits to be let start.
 	heldBack bool
+	// cleared is set once its output guardrails have let its answer through as it is.
+	cleared bool
 }
 
 func (s *Step) now() time.Time { return s.env.Runs.Now() }
@@ -66,13 +67,7 @@ func (s *Step) Workspace() string { return s.run.Workspace }
 // Files is the workspace's uploads.
 func (s *Step) Files() *files.Store { return s.env.Runs.Files() }
 
-// named gives a call or a wait another name each time that the step is done anew, and so another idempotency key.
-func (s *Step) named(name string) string {
-	if s.record.Generation == 0 {
-		return name
-	}
-	return fmt.Sprintf("g%d-%s", s.record.Generation, name)
-}
+func (s *Step) named(name string) string { return s.record.Named(name) }
 
 // Given notes what the step works on, for a judge and for people to see.
 func (s *Step) Given(ctx context.Context, input any) (err error) {

@@ -33,6 +33,7 @@ var rules = []func(checker){
 	checkSchemasAgree,
 	checkEvaluators,
 	checkAttachments,
+	checkGuardrails,
 	checkStarting,
 }
 
@@ -70,7 +71,7 @@ func (c checker) apply(chosen []func(checker)) {
 		inner := checker{node.Body.Workflow, c.catalogue, c.report, c.capped || node.Cap() != nil}
 		if node.Type == nodes.MapType {
 			// A map's node has no edges, and its references are the map's.
-			inner.apply([]func(checker){checkSettings, checkEvaluators})
+			inner.apply([]func(checker){checkSettings, checkEvaluators, checkGuardrails})
 		} else {
 			inner.apply(rules)
 		}

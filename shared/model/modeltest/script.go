@@ -36,6 +36,8 @@ type Turn struct {
 	Usage Usage
 	// Stop is "" for a normal end, one of the constants, or a word to send as it is.
 	Stop string
+	// Flagged lists the categories with which the moderation endpoint answers.
+	Flagged []string
 	// Error, if set, is sent instead of a turn.
 	Error *Error
 }

@@ -45,6 +45,9 @@ func NewServer(script Script) *Server {
 	mux.HandleFunc("POST /v1/responses", func(w http.ResponseWriter, r *http.Request) {
 		s.serve(w, r, &responsesRequest{}, Request{API: Responses, Key: bearer(r)})
 	})
+	mux.HandleFunc("POST /v1/moderations", func(w http.ResponseWriter, r *http.Request) {
+		s.serve(w, r, &moderationRequest{}, Request{API: Moderations, Key: bearer(r)})
+	})
 	mux.HandleFunc("POST /v1/messages", func(w http.ResponseWriter, r *http.Request) {
 		s.serve(w, r, &anthropicRequest{}, Request{API: Anthropic, Key: cmp.Or(r.Header.Get("X-Api-Key"), bearer(r))})
 	})
