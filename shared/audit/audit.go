@@ -103,7 +103,8 @@ func (a *auditor) waived() finding.List {
 
 // checkFailure wants the author to have said what follows when a call fails for good.
 func (a *auditor) checkFailure(at place) {
-	calls := at.Calls() != nodes.CallsNothing
+	// An input or an output has no error port: it fails its workflow.
+	calls := at.Calls() != nodes.CallsNothing && at.Function() != workflow.BoundaryFunction
 	if at.Type == nodes.MapType {
 		// Its node cannot say, and a subflow's nodes can.
 		calls = at.Body.Nodes[0].Calls() != nodes.CallsNothing

@@ -30,6 +30,7 @@ type Cost struct {
 // NodeCost is the share of a node that asks a model. One with no price counts as nothing.
 type NodeCost struct {
 	Node       string    `json:"node"`
+	Guardrail  string    `json:"guardrail,omitempty" doc:"Set if the model is the judge of this guardrail of the node."`
 	Model      string    `json:"model"`
 	Unpriced   bool      `json:"unpriced,omitempty"`
 	Expected   money.USD `json:"expected_usd" doc:"For one visit."`

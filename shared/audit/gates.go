@@ -126,7 +126,7 @@ func gateFor(at place, open *ways.Trail) string {
 func (a *auditor) frontierOf(at place) *nodes.Model {
 	required := *cmp.Or(at.layers[0].FrontierApproval, new(true)) ||
 		slices.ContainsFunc(at.layers, func(policy layer) bool { return policy.FrontierApproval != nil && *policy.FrontierApproval })
-	for _, model := range modelsOf(at.Node) {
+	for _, model := range append(modelsOf(at.Node), judgesOf(at.Node)...) {
 		if required && a.config.IsFrontier(model.String()) {
 			return &model
 		}

@@ -42,6 +42,7 @@ func (a *auditor) grantsOf(node *workflow.Node) (grants []grant) {
 	if function := nodes.FunctionOf(node.Spec); function != nil && a.config.Lambdas[function.Lambda].Permission != "" {
 		grants = append(grants, a.grantOf(nodes.ToolRef{At: function.At, Server: workspace.LambdaServer, Name: function.Lambda}))
 	}
+	grants = append(grants, a.guardrailGrants(node)...)
 	for i := range node.Grants() {
 		grants = append(grants, a.expand(&node.Grants()[i], node.Grants())...)
 	}
@@ -114,7 +115,7 @@ func modelsOf(node *workflow.Node) []nodes.Model {
 }
 
 func (a *auditor) checkProviders(at place) {
-	for _, model := range modelsOf(at.Node) {
+	for _, model := range append(modelsOf(at.Node), judgesOf(at.Node)...) {
 		if i := slices.IndexFunc(at.layers, func(policy layer) bool { return policy.Forbids(model.Provider) }); i >= 0 {
 			at.Block(model.At, deniedProvider, fmt.Sprintf("%s asks %s, and the policy of %s forbids %s", at.ID, model, at.layers[i].owner, model.Provider),
 				"choose a model of another provider")

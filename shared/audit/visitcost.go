@@ -60,6 +60,8 @@ func (a *auditor) estimateVisit(node *workflow.Node, visits float64, cost *Cost)
 		share.Expected, share.WorstCase = dollars(visit.expected.models), dollars(visit.worst.models*visits)
 		cost.Nodes = append(cost.Nodes, share)
 	}
+	usual, most := a.estimateGuardrails(node, visits, cost)
+	visit.expected, visit.worst = visit.expected.plus(usual), visit.worst.plus(most)
 	if nester, nests := node.Spec.(nodes.Nester); nests && node.Body != nil {
 		items, most := 1.0, float64(nester.MostItems())
 		if spec, is := nester.(*nodes.Map); is {

@@ -90,7 +90,7 @@ func (a *app) printAudit(name string, report *audit.Verdict) {
 		}
 		rows := [][]string{{"COST OF A RUN", "MODEL", "EXPECTED", "WORST CASE", "VISITS AT MOST"}}
 		for _, node := range cost.Nodes {
-			row := []string{node.Node, node.Model, rounded(node.Expected), rounded(node.WorstCase), fmt.Sprint(node.MostVisits)}
+			row := []string{joined(node.Node, node.Guardrail), node.Model, rounded(node.Expected), rounded(node.WorstCase), fmt.Sprint(node.MostVisits)}
 			if node.Unpriced {
 				row[2], row[3] = "no price", "no price"
 			}

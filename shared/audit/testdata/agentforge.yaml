@@ -14,6 +14,7 @@ mcp_servers:
   root: {command: root, trust: trusted, capabilities: [all], tools: {all: {permission: "*:*"}}}
 lambdas:
   pure: {function: pure}
+  peek: {function: peek, permission: "site:read"}
   deploy: {function: deploy, permission: "site:release"}
 providers:
   ollama: {base_url: "http://127.0.0.1:11434/v1"}

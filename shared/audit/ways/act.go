@@ -68,7 +68,7 @@ func (e *explorer) act(s *state, node *workflow.Node, in load, within *inMap) (d
 	did.output = cmp.Or(did.reads, late, fetched)
 	switch spec := node.Spec.(type) {
 	case *nodes.Input:
-		did.output = s.facts[fact{kind: given}].to(node, "")
+		did.output = cmp.Or(s.facts[fact{kind: given}].to(node, ""), did.output)
 	case *nodes.Retry:
 		did.output = nil
 	case *nodes.Router:

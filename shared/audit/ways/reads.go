@@ -78,6 +78,11 @@ func readsOf(node *workflow.Node) (reads []read) {
 	if function := nodes.FunctionOf(node.Spec); function != nil && function.ReadsContext() {
 		reads = append(reads, readOf(expr.Ref{"context"}))
 	}
+	for _, rail := range nodes.GuardrailsOf(node.Spec) {
+		if rail.Function != nil && rail.Mode == nodes.ModeRedact && rail.Function.ReadsContext() {
+			reads = append(reads, readOf(expr.Ref{"context"}))
+		}
+	}
 	return reads
 }
 
