@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"agentforge/shared/fault"
+	"agentforge/shared/guardrail/inspect"
 	"agentforge/shared/money"
 	"agentforge/shared/nodes"
 	"agentforge/shared/runs"
@@ -24,6 +25,7 @@ type details struct {
 	Spent                        money.USD `json:"spent_usd"`
 	Monthly                      money.USD `json:"monthly_usd"`
 	Error                        *fault.Error
+	verdictDetails
 }
 
 // showProgress shows an event as it happens, in one line.
@@ -49,6 +51,10 @@ func (a *app) showProgress(event runs.Event) {
 		line("✓", took, spent(d.Usage), via(d.Port))
 	case runs.NodeFailed:
 		line("✗", took, spent(d.Usage), d.Error.Code, via(d.Port))
+	case runs.GuardrailVerdict:
+		if d.Verdict != inspect.Passed {
+			line("!", d.verdictDetails.String())
+		}
 	case runs.NodeWaiting:
 		line("?", "waiting: "+d.Reason)
 	case runs.NodeAnswered:

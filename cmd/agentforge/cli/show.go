@@ -41,7 +41,7 @@ func (a *app) showRun(run *runs.View) error {
 			a.print("\nNot sent (%s): %s", joined(sent.Channel, sent.Recipient, sent.Status), oneLine(sent.Error))
 		}
 	}
-	if run.Status == runs.Failed {
+	if run.Status == runs.Failed && !inputWasBlocked(run) {
 		a.print("\nTo go on from there: %s", a.hint("runs", "retry", run.ID))
 	}
 	a.print("\nRun %s: %s", run.ID, statusOf(run.Summary))

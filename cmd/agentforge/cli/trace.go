@@ -60,13 +60,13 @@ func (a *app) showCall(call runs.CallView) {
 	if call.Kind == runs.KindDiscovery && call.Error == nil {
 		return
 	}
-	a.print("  %s: %s", call.Target, joined(string(call.State), wordIf(call.Cached, "cached"), spent(call.Usage)))
+	a.print("  %s: %s", call.Target, joined(string(call.State), wordIf(call.Cached, "cached"), wordIf(call.Withheld, "withheld"), spent(call.Usage)))
 	if call.Error != nil {
 		a.print("    error: %s", oneLine(call.Error.Message))
 	}
 	a.showValue("    ", "arguments", call.Arguments)
 	var parts map[string]json.RawMessage
-	if call.Kind == runs.KindFunction || json.Unmarshal(call.Result, &parts) != nil {
+	if call.Kind == runs.KindFunction || call.Kind == runs.KindGuardrail || json.Unmarshal(call.Result, &parts) != nil {
 		a.showValue("    ", "result", call.Result)
 	}
 	for _, key := range []string{"reasoning", "text", "tool_calls", "structured"} {

@@ -10,6 +10,7 @@ import (
 	"agentforge/cmd/agentforge/client"
 	"agentforge/shared/jsonvalue"
 	"agentforge/shared/runs"
+	"agentforge/shared/script"
 	"agentforge/shared/workspace"
 )
 
@@ -99,6 +100,8 @@ func (c call) keys() []string {
 	switch {
 	case c.Kind == runs.KindModel:
 		return []string{c.step.Label(), c.step.Node}
+	case c.Kind == runs.KindGuardrail && strings.HasPrefix(c.Target, script.GuardrailServer+"."):
+		fallthrough
 	case c.Kind == runs.KindTool || c.Kind == runs.KindWorkflow || (c.Kind == runs.KindFunction && strings.HasPrefix(c.Target, workspace.LambdaServer+".") && !strings.HasSuffix(c.Target, ".py")):
 		return []string{c.step.Label() + ":" + c.Target, c.Target}
 	}

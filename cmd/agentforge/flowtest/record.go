@@ -79,6 +79,11 @@ type take struct {
 
 func (r *Recording) takes(o *outcome) (takes []take) {
 	for _, c := range o.calls {
+		if c.Withheld {
+			r.gap("a guardrail has withheld the replies of %s", c.step.Label())
+		} else if c.Kind == runs.KindGuardrail && c.keys() == nil && o.Error != nil && o.Error.Node == c.step.Node {
+			r.gap("the judges of the guardrails of %s pass, unless they are given replies", c.step.Label())
+		}
 		// A workflow runs again in the case, on the replies of its own steps.
 		if !c.counts() || c.Cached || c.Kind == runs.KindWorkflow {
 			continue

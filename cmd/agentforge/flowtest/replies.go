@@ -48,7 +48,7 @@ func (c call) toolReply() reply {
 		return reply{Fail: c.failure()}
 	case c.Error != nil:
 		return reply{Error: strings.TrimPrefix(c.Error.Message, c.Target+" failed: ")}
-	case c.Kind == runs.KindFunction:
+	case c.Kind == runs.KindFunction || c.Kind == runs.KindGuardrail:
 		value, _ := jsonvalue.Decode(c.Result) // it came from JSON
 		return reply{Result: value}
 	}
