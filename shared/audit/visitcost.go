@@ -61,6 +61,8 @@ func (a *auditor) estimateVisit(node *workflow.Node, visits float64, cost *Cost)
 		share.Expected, share.WorstCase = dollars(visit.expected.models), dollars(visit.worst.models*visits)
 		cost.Nodes = append(cost.Nodes, share)
 	}
+	guarding, mostGuarding := a.estimateGuardrails(node, visits, cost)
+	visit.expected, visit.worst = visit.expected.plus(guarding), visit.worst.plus(mostGuarding)
 	if node.Body != nil {
 		usual, most := 1, 1
 		if spec, is := node.Spec.(*nodes.Map); is {

@@ -6,11 +6,11 @@ import (
 	"agentforge/shared/nodes"
 )
 
-// enter returns what the input node does, given what it does with the context and with a Lambda of its middleware.
+// enter returns what the input node does, given what it does with the context and with a Lambda of its middleware or guardrails.
 func (e *explorer) enter(s *state, did deed) deed {
 	payload := s.facts[fact{kind: given}].to(e.input, "")
 	if e.payload == e.input {
-		return deed{reads: did.reads, output: payload}
+		return deed{reads: did.reads, output: cmp.Or(payload, did.output)}
 	}
 	return deed{reads: cmp.Or(payload.to(e.input, "the input"), did.reads), output: cmp.Or(payload, did.output)}
 }

@@ -81,6 +81,11 @@ func readsOf(node *workflow.Node) (reads []read) {
 	if middleware := nodes.MiddlewareOf(node.Spec); middleware.UsesContext(nodes.WayIn) || middleware.UsesContext(nodes.WayOut) {
 		reads = append(reads, readOf(expr.Ref{"context"}))
 	}
+	for _, rail := range nodes.GuardrailsOf(node.Spec) {
+		if rail.Function != nil && rail.Mode == nodes.ModeRedact && rail.Function.ReadsContext() {
+			reads = append(reads, readOf(expr.Ref{"context"}))
+		}
+	}
 	return reads
 }
 
