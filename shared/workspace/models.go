@@ -75,6 +75,8 @@ type Price struct {
 	Output      *money.USD `json:"output_per_mtok"`
 	LongContext *LongPrice `json:"long_context"`
 	Tier        string     `json:"tier" enum:"local,balanced,frontier"`
+	// ContextWindow is the most tokens that the model reads at once.
+	ContextWindow int64 `json:"context_window" min:"1"`
 }
 
 // LongPrice replaces a price, for all of a call's tokens, when its input is above a size.
@@ -150,6 +152,9 @@ func (c *Config) IsFrontier(model string) bool {
 	return price.Tier == "frontier" || (price.Tier == "" && price.Output != nil && *price.Output >= 20*money.Dollar)
 }
 
+// ContextWindow returns the most tokens that a model reads at once, or 0 if that is not known.
+func (c *Config) ContextWindow(model string) int64 { return c.priceOf(model).ContextWindow }
+
 func (c *Config) priceOf(model string) Price {
 	provider, id, _ := SplitModel(model)
 	names := []string{model}
@@ -168,6 +173,7 @@ func (c *Config) priceOf(model string) Price {
 
 // overriddenBy lays top over p. A new price of input takes along those that follow from the old one.
 func (p Price) overriddenBy(top Price) Price {
+	window := cmp.Or(top.ContextWindow, p.ContextWindow)
 	if top.Tier == "local" {
 		p = Price{Input: new(money.USD), Output: new(money.USD)}
 	}
@@ -176,6 +182,7 @@ func (p Price) overriddenBy(top Price) Price {
 	}
 	p.CachedInput, p.CacheWrite = cmp.Or(top.CachedInput, p.CachedInput), cmp.Or(top.CacheWrite, p.CacheWrite)
 	p.Output, p.LongContext, p.Tier = cmp.Or(top.Output, p.Output), cmp.Or(top.LongContext, p.LongContext), cmp.Or(top.Tier, p.Tier)
+	p.ContextWindow = window
 	return p
 }
 
