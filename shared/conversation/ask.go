@@ -41,7 +41,7 @@ func isUnavailable(failure *fault.Error) bool {
 
 func (c *Conversation) request(chosen nodes.Model) model.Request {
 	request := model.Request{
-		Provider: chosen.Provider, Model: chosen.ID, Messages: c.Messages, Tools: c.Kit.Offered(), MaxTokens: chosen.MaxTokens,
+		Provider: chosen.Provider, Model: chosen.ID, Messages: slices.Concat(c.earlier, c.Messages), Tools: c.Kit.Offered(), MaxTokens: chosen.MaxTokens,
 		Temperature: chosen.Temperature, Reasoning: model.Reasoning{Effort: string(c.Asking.Reasoning), Budget: c.Asking.ReasoningBudget},
 	}
 	if request.Temperature == nil && !workspace.PrefersDefaultTemperature(chosen.Provider, chosen.ID) {

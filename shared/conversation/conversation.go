@@ -42,6 +42,9 @@ type Conversation struct {
 	Text  string
 	Value map[string]any
 
+	// earlier is the turns of the session, which go before Messages. Task is the message without a loop's feedback.
+	earlier []model.Message
+	task    string
 	// bound is set if the node binds an agent.
 	bound              bool
 	fellBack           *fault.Error

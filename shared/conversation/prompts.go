@@ -39,7 +39,7 @@ func OpenActing(ctx context.Context, box tools.Box, spec *nodes.Acting, task Tas
 			return c, err
 		}
 	}
-	message, err := compose(ctx, s, spec, task)
+	message, err := c.compose(ctx, spec, task)
 	if err != nil {
 		return c, err
 	}
@@ -57,7 +57,8 @@ func OpenActing(ctx context.Context, box tools.Box, spec *nodes.Acting, task Tas
 }
 
 // compose returns the user message.
-func compose(ctx context.Context, s *step.Step, spec *nodes.Acting, task Task) (message model.Message, _ error) {
+func (c *Conversation) compose(ctx context.Context, spec *nodes.Acting, task Task) (message model.Message, _ error) {
+	s := c.Step
 	scope, err := s.Scope(ctx)
 	if err != nil {
 		return message, err
@@ -79,6 +80,7 @@ func compose(ctx context.Context, s *step.Step, spec *nodes.Acting, task Task) (
 		}
 	}
 	// A judge is to see the task, not what it said itself of the last answer.
+	c.task = text
 	return message, s.Given(ctx, text)
 }
 

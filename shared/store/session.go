@@ -81,6 +81,11 @@ func (t *Tx) Delete(key Key) {
 	t.writes = append(t.writes, Write{Item: Item{Key: key}, Expect: AnyRevision, Delete: true})
 }
 
+// Remove deletes a record, on condition that it is as the session last saw it.
+func (t *Tx) Remove(key Key) {
+	t.writes = append(t.writes, Write{Item: Item{Key: key}, Expect: t.session.seen[key].Revision, Delete: true})
+}
+
 // Empty reports whether nothing has been written.
 func (t *Tx) Empty() bool { return len(t.writes) == 0 }
 

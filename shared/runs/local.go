@@ -1,0 +1,37 @@
+package runs
+
+import (
+	"context"
+
+	"agentforge/shared/store"
+)
+
+// KindSession is the kind of a call that reads or adds to a session.
+const KindSession = "session"
+
+// The events of such calls.
+const (
+	SessionRead    = "session_read"
+	SessionWritten = "session_written"
+	SessionSkipped = "session_skipped"
+)
+
+// Table lets a change take in records that are not the run's.
+func (c *Change) Table() (*store.Session, *store.Tx) { return c.handle.session, c.tx }
+
+// Record writes a call that the change itself has made, and that therefore has no intent.
+func (c *Change) Record(call *Call, event string, data Data) {
+	c.Emit(event, call.Step, data)
+	call.State, call.Recorded, call.StartedAt, call.EndedAt, call.Seq = CallDone, true, c.Now, c.Now, c.LastEvent
+	c.tx.Put(c.key(callPrefix+call.String()), call)
+}
+
+// Original returns the id of the run itself, or for a fork that of the first run that it descends from.
+func (s *Service) Original(ctx context.Context, run *Run) (_ string, err error) {
+	for run.Origin != nil {
+		if run, err = s.Open(Ref{run.Workspace, run.Origin.Run}).Run(ctx); err != nil {
+			return "", err
+		}
+	}
+	return run.ID, nil
+}
