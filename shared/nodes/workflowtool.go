@@ -42,8 +42,8 @@ func (g *Grant) readWorkflow(d document.Decoder, key string, node *document.Node
 // WorkflowExtensions tell a workflow's file from its name.
 var WorkflowExtensions = []string{".yaml", ".yml", ".json"}
 
-// wraps reports whether the input is one argument, and not all of them.
-func (w *WorkflowTool) wraps() bool {
+// Wraps reports whether the input is one argument, and not all of them.
+func (w *WorkflowTool) Wraps() bool {
 	shape := w.Takes.Shape()
 	isObject := shape != nil && (slices.Equal(shape.Types, []string{"object"}) || (len(shape.Types) == 0 && shape.Fields != nil))
 	return w.Takes.Schema != nil && !isObject
@@ -51,7 +51,7 @@ func (w *WorkflowTool) wraps() bool {
 
 // Input returns the workflow's input for a call's arguments.
 func (w *WorkflowTool) Input(arguments map[string]any) any {
-	if w.wraps() {
+	if w.Wraps() {
 		return arguments[inputArgument]
 	}
 	return arguments
@@ -62,9 +62,14 @@ func (w *WorkflowTool) Parameters() json.RawMessage {
 	switch {
 	case w.Takes.Schema == nil:
 		return json.RawMessage(`{"type":"object","additionalProperties":true}`)
-	case !w.wraps():
+	case !w.Wraps():
 		return w.Takes.JSON
 	}
+	return w.Wrapped()
+}
+
+// Wrapped is the schema of arguments of which the input is one.
+func (w *WorkflowTool) Wrapped() json.RawMessage {
 	outer := document.ParseJSON("schema", fmt.Appendf(nil,
 		`{"type":"object","required":[%[1]q],"properties":{%[1]q:%s},"additionalProperties":false}`, inputArgument, w.Takes.JSON), finding.NewReport())
 	inner := outer.Get("properties").Get(inputArgument)
@@ -98,7 +103,7 @@ func rebase(node *document.Node) {
 // checkFixed compares fixed arguments with the workflow's schema.
 func (w *WorkflowTool) checkFixed(c Check, fixed *Mapping) {
 	given, wanted := fixed.shape(), w.Takes.Shape()
-	if w.wraps() {
+	if w.Wraps() {
 		wanted = schema.Object(map[string]*schema.Shape{inputArgument: wanted})
 	}
 	if given == nil || wanted == nil {
