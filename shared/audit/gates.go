@@ -79,6 +79,10 @@ func (a *auditor) checkWrites(at place, risk *ways.Risk) {
 	case acting != nil && acting.MaxIterations != 1 && own != nil:
 		trail, problem = own, fmt.Sprintf("%s is untrusted, and %s can read it and then use %s", own.Source, at.ID, what)
 		fixes = append(fixes, "mark those results trust: trusted in the workspace file")
+	case ways.History(at.Node) != nil:
+		trail = ways.History(at.Node)
+		problem = fmt.Sprintf("%s is untrusted, and it can read that and then use %s", trail.Source, what)
+		fixes = append(fixes, "give the session trust: trusted")
 	case risk.Reads != nil && unapproved == nil:
 		trail, problem = risk.Reads, fmt.Sprintf("%s is untrusted, and can reach %s in %s, which no approval has shown", risk.Reads.Source, what, risk.Reads.Value)
 		fixes = append(fixes, fmt.Sprintf("put an approval right before %s that shows it in display.show", at.ID))

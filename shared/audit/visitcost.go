@@ -113,6 +113,9 @@ func tokensOf(node *workflow.Node, model nodes.Model, turns float64) (input, out
 	for _, written := range node.Written() {
 		prompt += len(written.JSON()) / bytesPerToken
 	}
+	if acting := nodes.ActingOf(node.Spec); acting != nil {
+		prompt += int(acting.Session.HistoryTokens())
+	}
 	asking := nodes.AskingOf(node.Spec)
 	reply := min(cmp.Or(asking.Model.MaxTokens, asking.MaxTokens, replyTokens+asking.ReasoningBudget), model.MaxTokens)
 	input, output = int64(float64(prompt)*turns), int64(float64(reply)*turns)

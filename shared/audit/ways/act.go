@@ -56,6 +56,7 @@ func (e *explorer) act(s *state, node *workflow.Node, in load, within *inMap) (d
 	if takesFeedback(node) && node.Body == nil && node.Type != nodes.RouterType {
 		did.reads = cmp.Or(did.reads, s.facts[fact{kind: untrusted, node: node}].to(node, "its last answer"))
 	}
+	did.reads = cmp.Or(did.reads, History(node))
 	var fetched *Trail
 	if source := e.Fetches(node); source != "" {
 		fetched = &Trail{Node: node, Source: source}
@@ -96,6 +97,14 @@ func (e *explorer) act(s *state, node *workflow.Node, in load, within *inMap) (d
 	}
 	e.note(s, node, in, Risk{Reads: did.reads, Fetched: fetched, Steered: steering.to(node, "")})
 	return did
+}
+
+// History returns the untrusted turns of a node's session, or nil. It reads them as it begins, so no approval can have shown them.
+func History(node *workflow.Node) *Trail {
+	if acting := nodes.ActingOf(node.Spec); acting != nil && acting.Session.IsUntrusted() {
+		return &Trail{Node: node, Source: "the history of " + node.ID + "'s session", Value: "its history"}
+	}
+	return nil
 }
 
 // steering returns untrusted data that has had a say in whether a node runs, if nobody has approved.

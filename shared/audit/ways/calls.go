@@ -111,8 +111,12 @@ func (e *explorer) through(callee *workflow.Callee, at entry) entry {
 
 func (s *search) fetchedWithin(node *workflow.Node) (fetched *Trail) {
 	node.Each(func(inner *workflow.Node) {
-		if source := s.Fetches(inner); source != "" && fetched == nil {
-			if fetched = (&Trail{Node: inner, Source: source}); inner != node {
+		own := History(inner)
+		if source := s.Fetches(inner); source != "" {
+			own = &Trail{Node: inner, Source: source}
+		}
+		if own != nil && fetched == nil {
+			if fetched = own; inner != node {
 				fetched = fetched.to(node, "")
 			}
 		}
