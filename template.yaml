@@ -402,6 +402,18 @@ Resources:
             Action: s3:PutObject
             Resource: !Sub ${Bucket.Arn}/*/files/*
 
+  # Reads an agent's session, and adds turns to it.
+  SessionPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:PutItem"]
+            Resource: !GetAtt Table.Arn
+            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#_agent-session*"]}}
+
   # Wakes a step, or asks for a new execution.
   WakePolicy:
     Type: AWS::IAM::ManagedPolicy
@@ -571,7 +583,7 @@ Resources:
         Version: "2012-10-17"
         Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
       PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
-      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref ToolPolicy, !Ref UserFunctionPolicy, !Ref CodePolicy, !Ref OutputFilePolicy]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref ToolPolicy, !Ref UserFunctionPolicy, !Ref CodePolicy, !Ref OutputFilePolicy, !Ref SessionPolicy]
 
   AgentloopFunction:
     Type: AWS::Serverless::Function
@@ -590,7 +602,7 @@ Resources:
         Version: "2012-10-17"
         Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
       PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
-      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref ToolPolicy, !Ref UserFunctionPolicy, !Ref CodePolicy, !Ref OutputFilePolicy]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref CallPolicy, !Ref ToolPolicy, !Ref UserFunctionPolicy, !Ref CodePolicy, !Ref OutputFilePolicy, !Ref SessionPolicy]
 
   ToolFunction:
     Type: AWS::Serverless::Function
@@ -922,6 +934,10 @@ Resources:
                 Action: ["dynamodb:GetItem", "dynamodb:Query"]
                 Resource: !GetAtt Table.Arn
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["_system#workspaces", "*#runs#status#*", "*#run#*", "*#due"]}}
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:DeleteItem"]
+                Resource: !GetAtt Table.Arn
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#_agent-session*"]}}
 
 Outputs:
   Url:

@@ -25,6 +25,7 @@ func resources(s *stack) map[string]string {
 	r := s.run(reviewLoop, object{})
 	s.post("/workflows/test/versions/1/activate", nil).succeeds(s.t)
 	s.pushAgent(helper)
+	s.chat(chatbot, "kept", "hello")
 	s.send(http.MethodPut, "/datasets/kept", nil).into(s.t, http.StatusCreated, &object{})
 	s.post("/datasets/kept/documents", object{"name": "sample", "text": "Kept text"}).into(s.t, http.StatusCreated, &object{})
 	s.setSecret("KEPT", "kept-value-0123")
@@ -39,6 +40,7 @@ func resources(s *stack) map[string]string {
 	return map[string]string{
 		"workflows": "test", "agents": "helper", "versions": "1", "executions": r.ID, "nodes": "review", "visits": "1", "files": file.ID, "secrets": "KEPT",
 		"members": "member@example.com", "invitations": invitation.ID, "keys": key, "workspaces": "kept", "datasets": "kept",
+		"agent-sessions": s.agentSessions("")[0].ID,
 	}
 }
 

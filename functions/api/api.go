@@ -72,6 +72,8 @@ func New(services Services) http.Handler {
 	s.addResources()
 	s.addSecrets()
 	s.addKnowledge()
+	s.addAgentSessions()
+	s.addMCP(mux)
 	mux.HandleFunc("/", noRoute(mux))
 
 	public := http.NewServeMux()

@@ -55,5 +55,5 @@ func (h Handler) Handle(ctx context.Context) (result Result, err error) {
 		})
 	}
 	result.Runs = len(active)
-	return result, errors.Join(err, group.Wait())
+	return result, errors.Join(err, group.Wait(), h.PurgeSessions(ctx))
 }

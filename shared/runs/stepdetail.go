@@ -22,7 +22,7 @@ type StepDetail struct {
 type CallView struct {
 	Name      string          `json:"name"`
 	Attempt   int             `json:"attempt"`
-	Kind      string          `json:"kind" enum:"model,tool,workflow,function,discovery"`
+	Kind      string          `json:"kind" enum:"model,tool,workflow,function,discovery,session"`
 	Target    string          `json:"target"`
 	State     CallState       `json:"state" enum:"intended,done,failed,unknown,lost,cut"`
 	Cached    bool            `json:"cached,omitempty" doc:"An identical read had been made, so this one was not."`

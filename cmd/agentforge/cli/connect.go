@@ -56,6 +56,9 @@ func (a *app) connected(ctx context.Context, work func(context.Context, *client.
 		return err
 	}
 	defer func() { err = errors.Join(err, runtime.Close()) }()
+	if err := runtime.PurgeSessions(ctx); err != nil {
+		a.note("Expired sessions could not be removed: %s", err)
+	}
 	return work(ctx, client.InProcess(runtime.Handler, key))
 }
 

@@ -49,6 +49,10 @@ func (a *app) showProgress(event runs.Event) {
 		line("✓", took, spent(d.Usage), via(d.Port))
 	case runs.NodeFailed:
 		line("✗", took, spent(d.Usage), d.Error.Code, via(d.Port))
+	case runs.SessionRead:
+		line(" ", sessionNews(event))
+	case runs.SessionSkipped:
+		line("!", sessionNews(event))
 	case runs.NodeWaiting:
 		line("?", "waiting: "+d.Reason)
 	case runs.NodeAnswered:

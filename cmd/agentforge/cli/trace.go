@@ -69,7 +69,7 @@ func (a *app) showCall(call runs.CallView) {
 	if call.Kind == runs.KindFunction || json.Unmarshal(call.Result, &parts) != nil {
 		a.showValue("    ", "result", call.Result)
 	}
-	for _, key := range []string{"reasoning", "text", "tool_calls", "structured"} {
+	for _, key := range []string{"reasoning", "text", "tool_calls", "structured", "turns"} {
 		a.showValue("    ", key, parts[key])
 	}
 }

@@ -146,6 +146,11 @@ func (r *Runtime) Recover(ctx context.Context) error {
 	return err
 }
 
+// PurgeSessions is the part of Recover that drives no run, for a data folder that dev never serves.
+func (r *Runtime) PurgeSessions(ctx context.Context) error {
+	return sweep.Handler{Runs: r.engine.runs}.PurgeSessions(ctx)
+}
+
 // Close stops the executions, which lose nothing, after any write in flight has been recorded, and what is due has been sent.
 func (r *Runtime) Close() error {
 	r.engine.close()
