@@ -8,9 +8,11 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 )
 
 func (p *project) overMCP(args ...string) toolUser {
@@ -73,11 +75,19 @@ func TestTheCommandAnswersEachLineAndWritesNothingElse(t *testing.T) {
 func TestManyWorkflowsAreListedInPages(t *testing.T) {
 	t.Parallel()
 	s := newStack(t)
+	// Side by side, so that they share the syncs to disk.
+	var saving errgroup.Group
+	saving.SetLimit(32)
 	for i := range 502 {
-		s.offer(fmt.Sprintf("w%03d", i), echoing(anOrder))
+		saving.Go(func() error { s.offer(fmt.Sprintf("w%03d", i), echoing(anOrder)); return nil })
 	}
+	require.NoError(t, saving.Wait())
 	s.post("/workflows/w100/deactivate", nil).succeeds(t)
 	s.restart()
-	names := s.overMCP(t).tools()
+	user, began := s.overMCP(t), time.Now()
+	names := user.tools()
+	cold := time.Since(began)
+	require.Equal(t, names, user.tools())
+	t.Logf("listed in %s after a restart, and then in %s", cold, time.Since(began)-cold)
 	require.Equal(t, []any{502, "run_w101", "get_run", "run_w501"}, []any{len(names), names[100], names[500], names[501]})
 }
