@@ -55,6 +55,10 @@ func (a *app) showProgress(event runs.Event) {
 		if d.Verdict != inspect.Passed {
 			line("!", d.verdictDetails.String())
 		}
+	case runs.SessionRead:
+		line(" ", sessionNews(event))
+	case runs.SessionSkipped:
+		line("!", sessionNews(event))
 	case runs.NodeWaiting:
 		line("?", "waiting: "+d.Reason)
 	case runs.NodeAnswered:
