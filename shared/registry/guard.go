@@ -28,6 +28,9 @@ func Programs(config *workspace.Config) (paths []string) {
 	for name := range config.Lambdas {
 		paths = append(paths, "lambdas."+name)
 	}
+	for name := range config.Queues {
+		paths = append(paths, "queues."+name)
+	}
 	slices.Sort(paths)
 	return paths
 }

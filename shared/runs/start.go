@@ -36,6 +36,8 @@ type Order struct {
 	Origin         *Origin `json:"-"`
 	StartedBy      string  `json:"-"`
 	IdempotencyKey string  `json:"-"`
+	// KeyAlone takes an order for a repeat by its key, whatever else has changed.
+	KeyAlone bool `json:"-"`
 }
 
 // receipt remembers the run that an idempotency key started.
@@ -87,7 +89,7 @@ func (h *Handle) useKey(ctx context.Context, tx *store.Tx, order Order) (string,
 	case earlier == nil:
 		tx.Put(key, receipt{Run: h.ID, Order: hash(encoded)})
 		return "", err
-	case earlier.Order != hash(encoded):
+	case earlier.Order != hash(encoded) && !order.KeyAlone:
 		return "", fault.New(fault.Validation, "idempotency_key_reused", "this Idempotency-Key started the run %s with another body", earlier.Run)
 	}
 	return earlier.Run, nil

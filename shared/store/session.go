@@ -81,6 +81,9 @@ func (t *Tx) Delete(key Key) {
 	t.writes = append(t.writes, Write{Item: Item{Key: key}, Expect: AnyRevision, Delete: true})
 }
 
+// Session is the one to read through, for a Put to be conditional on what was read.
+func (t *Tx) Session() *Session { return t.session }
+
 // Empty reports whether nothing has been written.
 func (t *Tx) Empty() bool { return len(t.writes) == 0 }
 

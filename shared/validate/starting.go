@@ -7,6 +7,6 @@ func checkStarting(c checker) {
 	c.Concurrency.Check(check)
 	for _, node := range c.OfType(nodes.InputType) {
 		input, _ := node.Spec.(*nodes.Input)
-		nodes.CheckTriggers(check, c.Triggers, input)
+		c.CheckTriggers(check, input, c.Scope)
 	}
 }

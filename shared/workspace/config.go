@@ -32,6 +32,7 @@ type Config struct {
 	OIDC          *OIDC         `json:"oidc"`
 
 	Agents map[string]AgentAccess `json:"agents"`
+	Queues map[string]Queue       `json:"queues"`
 
 	// Datasets names those that exist. It is nil where that is not known, and set by knowledge.WithDatasets.
 	Datasets []string
@@ -58,6 +59,7 @@ func Decode(root *document.Node, report finding.Report) *Config {
 	}
 	config.checkTools(report)
 	config.checkAgents(report)
+	config.checkQueues(report)
 	config.Defaults.Check(report)
 	config.Notifications.check(report)
 	config.OIDC.check(report)

@@ -135,9 +135,13 @@ func (s *search) follow(program *workflow.Program) (map[*workflow.Node]*Risk, er
 	for _, kind := range s.lackable() {
 		known[fact{kind: lacks, name: kind}] = &Trail{}
 	}
-	if spec, _ := top.input.Spec.(*nodes.Input); spec.Trust != "trusted" {
-		known[fact{kind: given}] = &Trail{Source: "the run's input"}
-		known[fact{kind: steered}] = &Trail{Node: top.input, Source: "the run's input"}
+	if spec, _ := top.input.Spec.(*nodes.Input); spec.Trust != "trusted" || program.UntrustedTrigger() != "" {
+		source := "the run's input"
+		if spec.Trust == "trusted" {
+			source = "the payload of the trigger " + program.UntrustedTrigger()
+		}
+		known[fact{kind: given}] = &Trail{Source: source}
+		known[fact{kind: steered}] = &Trail{Node: top.input, Source: source}
 		for _, path := range s.contextPaths {
 			known[fact{kind: untrusted, name: path}] = &Trail{Node: top.input, Source: "the run's context"}
 		}
