@@ -10,6 +10,7 @@ import (
 	"agentforge/shared/fault"
 	"agentforge/shared/finding"
 	"agentforge/shared/store"
+	"agentforge/shared/triggers/index"
 	"agentforge/shared/workspace"
 )
 
@@ -47,6 +48,10 @@ func (s *Service) Activate(ctx context.Context, workspace, name string, number i
 	if err != nil {
 		return nil, nil, err
 	}
+	loaded, err := s.Load(ctx, workspace, name, number)
+	if err != nil {
+		return nil, nil, err
+	}
 	_, err = s.In(workspace).Change(ctx, name, func(tx *store.Tx, head *Head) error {
 		entry := by.Did(s.Now(), "version.activated", name, auditlog.Details{"version": number, "digest": version.Digest})
 		if head.Active != 0 {
@@ -60,9 +65,13 @@ func (s *Service) Activate(ctx context.Context, workspace, name string, number i
 		}
 		auditlog.Append(tx, workspace, entry)
 		head.activate(number)
-		return nil
+		return s.switchTriggers(ctx, tx, workspace, name, index.Version{Starting: loaded.Starting, Number: number, ConfigPath: version.ConfigPath})
 	})
 	return version, report.Findings, err
+}
+
+func (s *Service) switchTriggers(ctx context.Context, tx *store.Tx, workspace, name string, to index.Version) error {
+	return index.Index{Table: s.Table, Workspace: workspace}.Switch(ctx, tx, name, to, s.Now())
 }
 
 func waiversOf(findings finding.List) (waived []map[string]any) {
@@ -103,7 +112,7 @@ func (s *Service) Deactivate(ctx context.Context, workspace, name string, by aud
 			auditlog.Append(tx, workspace, by.Did(s.Now(), "version.deactivated", name, auditlog.Details{"version": head.Active}))
 		}
 		head.activate(0)
-		return nil
+		return s.switchTriggers(ctx, tx, workspace, name, index.Version{})
 	})
 }
 

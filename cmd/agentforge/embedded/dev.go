@@ -43,8 +43,8 @@ func FindDev(dataDir string) *Dev {
 	return dev
 }
 
-// Serve serves the API on 127.0.0.1 and keeps every open run going, until ctx
-// ends. Key must be one of the runtime's; other commands will use it.
+// Serve serves the API on 127.0.0.1, fires triggers and keeps every open run going, until
+// ctx ends. Key must be one of the runtime's; other commands will use it.
 func (r *Runtime) Serve(ctx context.Context, port int, key string, ready func(url string)) (err error) {
 	only := flock.New(filepath.Join(r.dataDir, "dev.lock"))
 	if owns, err := only.TryLock(); !owns {
@@ -68,6 +68,7 @@ func (r *Runtime) Serve(ctx context.Context, port int, key string, ready func(ur
 	}
 	defer func() { err = errors.Join(err, os.Remove(path)) }()
 	ready(dev.URL)
+	defer r.Listen(ctx)()
 	for {
 		if err := r.Recover(ctx); err != nil && ctx.Err() == nil {
 			slog.ErrorContext(ctx, "open runs could not be recovered", "error", err)
