@@ -28,6 +28,10 @@ Parameters:
     Default: agentforge-user-
     AllowedPattern: "[A-Za-z0-9-]+-"
     Description: Starts the name of each Lambda of yours that workflows may call. It must not start the name of this stack.
+  TriggerQueueArns:
+    Type: String
+    Default: ""
+    Description: Queues of yours that you map to the trigger function, and their dead-letter queues, separated by commas.
   MailFrom:
     Type: String
     Default: ""
@@ -52,6 +56,7 @@ Conditions:
   InVpc: !And [!Not [!Equals [!Ref SubnetIds, ""]], !Not [!Equals [!Ref SecurityGroupIds, ""]]]
   HasBoundary: !Not [!Equals [!Ref PermissionsBoundaryArn, ""]]
   HasToolLayers: !Not [!Equals [!Ref ToolLayerArns, ""]]
+  HasTriggerQueues: !Not [!Equals [!Ref TriggerQueueArns, ""]]
   HasPublicUrl: !Not [!Equals [!Ref PublicUrl, ""]]
   HasAlarmTopic: !Not [!Equals [!Ref AlarmTopicArn, ""]]
 
@@ -75,6 +80,7 @@ Globals:
         AGENTFORGE_BUCKET: !Ref Bucket
         AGENTFORGE_QUEUE: !Ref RunQueue
         AGENTFORGE_ALARM_QUEUE: !Ref AlarmQueue
+        AGENTFORGE_TRIGGER_QUEUE: !Ref TriggerQueue
         AGENTFORGE_OWNER_KEY: !Ref OwnerKey
         AGENTFORGE_SIGNING_KEY: !Ref SigningKey
         AGENTFORGE_SECRET_PREFIX: !Sub agentforge/${AWS::StackName}/
@@ -923,6 +929,117 @@ Resources:
                 Resource: !GetAtt Table.Arn
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["_system#workspaces", "*#runs#status#*", "*#run#*", "*#due"]}}
 
+  # Triggers.
+
+  TriggerQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 360
+      RedrivePolicy:
+        deadLetterTargetArn: !GetAtt TriggerDeadLetters.Arn
+        maxReceiveCount: 5
+
+  TriggerDeadLetters:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      MessageRetentionPeriod: 1209600
+
+  # The ticks of the coming minute. A message that is lost costs a minute, until the rule fires again.
+  TickQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 60
+      MessageRetentionPeriod: 240
+
+  TriggerDeadLettersAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A message could not start a run. Its attribute agentforge_error, or else the log, says why.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{Name: QueueName, Value: !GetAtt TriggerDeadLetters.QueueName}]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      Threshold: 0
+      ComparisonOperator: GreaterThanThreshold
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], !Ref "AWS::NoValue"]
+
+  TriggerFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: go1.x}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_trigger
+      CodeUri: functions/trigger/lambda
+      Role: !GetAtt TriggerRole.Arn
+      Environment:
+        Variables:
+          AGENTFORGE_TRIGGER_DEAD_LETTERS: !Ref TriggerDeadLetters
+          AGENTFORGE_TICK_QUEUE: !Ref TickQueue
+      Events:
+        Hooks:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Path: "/hooks/{proxy+}", Method: any}
+        Messages:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt TriggerQueue.Arn
+            FunctionResponseTypes: [ReportBatchItemFailures]
+        Ticks:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt TickQueue.Arn
+            BatchSize: 1
+            FunctionResponseTypes: [ReportBatchItemFailures]
+        Minute:
+          Type: Schedule
+          Properties: {Schedule: rate(1 minute)}
+
+  TriggerRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
+      ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy, !Ref WakePolicy, !Ref FilePolicy]
+      Policies:
+        - PolicyName: Own
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:Query"]
+                Resource: !GetAtt Table.Arn
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["_system#workspaces", "*#_triggers", "*#workflows", "*#config", "*#keys", "*#idempotency#*"]}}
+              # A new run, its places in the lists and its receipt are one transaction.
+              - Effect: Allow
+                Action: ["dynamodb:PutItem", "dynamodb:DeleteItem"]
+                Resource: !GetAtt Table.Arn
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#_triggers", "*#idempotency#*", "*#run#*", "*#runs", "*#runs#*", "*#due"]}}
+              - Effect: Allow
+                Action: secretsmanager:GetSecretValue
+                Resource:
+                  - !Ref OwnerKey
+                  - !Ref SigningKey
+                  - !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:agentforge/${AWS::StackName}/*/HOOK_*
+              - Effect: Allow
+                Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"]
+                Resource: [!GetAtt TriggerQueue.Arn, !GetAtt TickQueue.Arn]
+              - Effect: Allow
+                Action: sqs:SendMessage
+                Resource: [!GetAtt TriggerDeadLetters.Arn, !GetAtt TickQueue.Arn]
+              - !If
+                - HasTriggerQueues
+                - Effect: Allow
+                  Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes", "sqs:SendMessage"]
+                  Resource: !Split [",", !Ref TriggerQueueArns]
+                - !Ref AWS::NoValue
+
 Outputs:
   Url:
     Description: The API, for AGENTFORGE_URL.
@@ -930,6 +1047,12 @@ Outputs:
   OwnerKeySecret:
     Description: The secret in Secrets Manager that holds the first owner's key, for AGENTFORGE_API_KEY.
     Value: !Ref OwnerKey
+  TriggerQueueUrl:
+    Description: Takes messages that name a workflow in their attribute workflow.
+    Value: !Ref TriggerQueue
+  TriggerDeadLettersUrl:
+    Description: Has the messages that could not start a run.
+    Value: !Ref TriggerDeadLetters
   ApiId:
     Value: !Ref Api
   TableName:

@@ -262,7 +262,7 @@ func TestASecondStackStandsApartAndCanBeRemoved(t *testing.T) {
 
 func TestEachFunctionTakesItsSampleEvent(t *testing.T) {
 	want := map[string]string{
-		"approval": `"errorType":"Wait"`, "api": `"statusCode":200`, "approve": `"statusCode":403`, "dispatch": `"batchItemFailures":[]`, "sweep": `"runs":`,
+		"approval": `"errorType":"Wait"`, "api": `"statusCode":200`, "approve": `"statusCode":403`, "dispatch": `"batchItemFailures":[]`, "trigger": `"ticks"`, "sweep": `"runs":`,
 		"evaluator": `"port":"error"`, "mapper": `"next":"items"`, "subflow": `"next":"items"`, "code": `"result":"HELLO"`, "notify": "null",
 	}
 	for function := range cloud.zips {

@@ -39,6 +39,8 @@ type Services struct {
 	// Functions reaches ToolFunction, which tests connections.
 	Functions    invoke.Invoker
 	ToolFunction string
+	// TriggerQueue is the URL of the queue whose messages name their workflow, where there is one.
+	TriggerQueue string
 	// MaxWait is the longest that a request is kept open, whatever its wait parameter asks.
 	MaxWait time.Duration
 }
@@ -64,6 +66,7 @@ func New(services Services) http.Handler {
 	s := server{services, humago.New(mux, config)}
 	s.addWorkflows()
 	s.addAudit()
+	s.addTriggers()
 	s.addAgents()
 	s.addDownloads()
 	s.addExecutions()

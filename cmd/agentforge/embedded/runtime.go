@@ -15,6 +15,7 @@ import (
 	"agentforge/functions/api"
 	"agentforge/functions/approve"
 	"agentforge/functions/sweep"
+	"agentforge/functions/trigger"
 	"agentforge/shared/auth"
 	"agentforge/shared/code"
 	"agentforge/shared/code/sandbox"
@@ -120,8 +121,10 @@ func Open(ctx context.Context, options Options) (_ *Runtime, err error) {
 
 	routes := http.NewServeMux()
 	routes.Handle("/approve/", approve.Handler{Env: env, Links: signer})
+	keys := &auth.Keys{Table: table, Now: now, Fixed: options.Keys}
+	routes.Handle("/hooks/", trigger.Hooks{Triggers: r.Triggers(), Keys: keys, Secrets: secrets})
 	routes.Handle("/", api.New(api.Services{
-		Keys:     &auth.Keys{Table: table, Now: now, Fixed: options.Keys},
+		Keys:     keys,
 		Versions: saved, Runs: service, Applied: options.Configs.applied, Secrets: service.Secrets, Links: signer, MaxWait: 5 * time.Minute,
 		Functions: invoke, ToolFunction: nodes.ToolType.Function(),
 	}))

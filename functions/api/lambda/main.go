@@ -22,7 +22,8 @@ func main() {
 		Secrets:   stack.Runs.Secrets,
 		Links:     stack.Links(),
 		Functions: stack.Lambdas(), ToolFunction: stack.Function("tool"),
-		MaxWait: 25 * time.Second, // API Gateway gives up after 29
+		TriggerQueue: os.Getenv("AGENTFORGE_TRIGGER_QUEUE"),
+		MaxWait:      25 * time.Second, // API Gateway gives up after 29
 	})
 	platform.Start(gateway.Proxy{Handler: handler, PublicURL: os.Getenv("AGENTFORGE_PUBLIC_URL"), Share: stack.Bucket.Share}.Handle)
 }
