@@ -67,8 +67,9 @@ func (c *Config) checkQueues(report finding.Report) {
 		case queue.URL == "":
 		case registered[queue.URL] > 1:
 			report.Error(queue.At, "invalid_value", fmt.Sprintf("the queue %s has the url of another", name), "register it once; several workflows can name it")
-		case queue.DeadLetterURL == queue.URL:
-			report.Error(queue.At, "invalid_value", fmt.Sprintf("the queue %s is its own dead-letter queue", name), "give dead_letter_url another queue")
+		case queue.DeadLetterURL != "" && registered[queue.DeadLetterURL] > 0:
+			report.Error(queue.At, "invalid_value", fmt.Sprintf("the dead letters of the queue %s would be read again at once", name),
+				"give dead_letter_url a queue that is not registered here")
 		}
 	}
 }

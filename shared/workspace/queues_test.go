@@ -26,7 +26,7 @@ func TestQueuesAreChecked(t *testing.T) {
 	for queues, want := range map[string]string{
 		`a: {url: "arn:aws:sqs:eu-west-1:123456789012:orders"}`:         "is not that of an SQS queue",
 		`a: {url: "` + orders + `"}, b: {url: "` + orders + `"}`:        "has the url of another",
-		`a: {url: "` + orders + `", dead_letter_url: "` + orders + `"}`: "its own dead-letter queue",
+		`a: {url: "` + orders + `", dead_letter_url: "` + orders + `"}`: "would be read again",
 		`"a#b": {url: "` + orders + `"}`:                                "cannot be called",
 	} {
 		_, findings := workspace.Parse("agentforge.yaml", []byte("queues: {"+queues+"}"))
