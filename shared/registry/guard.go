@@ -29,6 +29,9 @@ func programsOf(config *workspace.Config) (paths []string) {
 	for name := range config.Lambdas {
 		paths = append(paths, "lambdas."+name)
 	}
+	for name := range config.Queues {
+		paths = append(paths, "queues."+name)
+	}
 	slices.Sort(paths)
 	return paths
 }

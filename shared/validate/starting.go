@@ -8,6 +8,6 @@ func checkStarting(c checker) {
 	for _, node := range c.OfType(nodes.InputType) {
 		input, _ := node.Spec.(*nodes.Input)
 		c.CheckAgainst(check, input)
-		nodes.CheckTriggers(check, c.Triggers, input)
+		c.CheckTriggers(check, input, c.Scope)
 	}
 }
