@@ -3,7 +3,7 @@ package main
 
 import (
 	"context"
-	"log"
+	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
@@ -12,12 +12,14 @@ import (
 
 	"agentforge/cmd/agentforge/cli"
 	"agentforge/shared/code/sandbox"
-	"agentforge/shared/secret/leak"
+	"agentforge/shared/logs"
 )
 
 func main() {
 	sandbox.ServeIfChild()
-	log.SetOutput(leak.Writer{To: os.Stderr})
+	// A command says for itself what has happened. What libraries write to the standard log are errors.
+	slog.SetLogLoggerLevel(slog.LevelError)
+	slog.SetDefault(logs.New(os.Stderr, logs.Text, slog.LevelError))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal lets a write in flight be recorded; a second one ends the process at once.
 	context.AfterFunc(ctx, stop)

@@ -82,6 +82,7 @@ type startRequest struct {
 	WorkflowPath
 	Waiting
 	IdempotencyKey string `header:"Idempotency-Key"`
+	Traceparent    string `header:"traceparent" doc:"W3C Trace Context. The run's spans become a part of that trace."`
 	Body           *wire.StartRun
 }
 
@@ -90,6 +91,7 @@ func (s server) start(ctx context.Context, caller auth.Principal, in *startReque
 	order := runs.Order{
 		Workspace: caller.Workspace, Workflow: in.Name, Version: body.Version, Input: map[string]any{},
 		Context: body.Context, Scope: body.Scope, Stepping: body.Step, StartedBy: caller.Name, IdempotencyKey: in.IdempotencyKey,
+		Traceparent: in.Traceparent,
 	}
 	if body.Input != nil {
 		if order.Input, err = jsonvalue.Decode(body.Input); err != nil {

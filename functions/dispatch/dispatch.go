@@ -44,7 +44,7 @@ func (h Handler) Handle(ctx context.Context, event Event) (response events.SQSEv
 			err = h.Runs.Dispatch(ctx, message)
 		}
 		if err != nil {
-			slog.ErrorContext(ctx, "a run could not be dispatched", "run", message.ID, "error", err)
+			slog.ErrorContext(message.Logging(ctx), "a run could not be dispatched", "error", err)
 			response.BatchItemFailures = append(response.BatchItemFailures, events.SQSBatchItemFailure{ItemIdentifier: record.MessageId})
 		}
 	}

@@ -1,8 +1,7 @@
-// Package notify attends to what is due in a run: it acts on deadlines, and sends notices.
+// Package notify attends to what is due in a run: it acts on deadlines, and sends notices and traces.
 package notify
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -38,6 +37,11 @@ type Handler struct {
 	BaseURL func() string
 	// OnFailed, if set, is told of each send that fails.
 	OnFailed func(run *runs.Run, delivery runs.Delivery)
+	// OnTraceFailed, if set, is told of each attempt to send a trace that fails, and OnTraceSent of each that does not.
+	OnTraceFailed func(run *runs.Run, problem string)
+	OnTraceSent   func(ctx context.Context, run *runs.Run)
+	// Leaving, if set, ends when the process can wait for a receiver of traces no longer.
+	Leaving context.Context
 }
 
 // Handle takes alarms from SQS. One that fails is not delivered again, since the sweep finds what it was for.
@@ -49,7 +53,7 @@ func (h Handler) Handle(ctx context.Context, event events.SQSEvent) error {
 			err = h.Attend(ctx, ref)
 		}
 		if err != nil {
-			slog.ErrorContext(ctx, "a run could not be attended to", "run", ref.ID, "error", err)
+			slog.ErrorContext(ref.Logging(ctx), "a run could not be attended to", "error", err)
 		}
 	}
 	return nil
@@ -57,21 +61,30 @@ func (h Handler) Handle(ctx context.Context, event events.SQSEvent) error {
 
 // Attend does all that is due in a run. It may be called at any time, and twice at once.
 func (h Handler) Attend(ctx context.Context, ref runs.Ref) error {
+	ctx = ref.Logging(ctx)
 	_, expiring := h.Env.Runs.Expire(ctx, ref)
+	// The trace comes last, so that no person waits for its receiver.
+	if err := errors.Join(expiring, h.sendNotices(ctx, ref), h.SendTrace(ctx, ref)); err != nil {
+		return err
+	}
+	// This alarm may have been the only one, and early.
+	run, err := h.Env.Runs.Open(ref).Run(ctx)
+	if err == nil {
+		h.Env.Runs.SetAlarm(ctx, run)
+	}
+	return err
+}
+
+func (h Handler) sendNotices(ctx context.Context, ref runs.Ref) error {
 	for {
 		handle := h.Env.Runs.Open(ref)
 		notice, err := handle.TakeNotice(ctx, lease)
-		if notice != nil && err == nil {
-			err = h.deliver(ctx, handle, notice)
+		if notice == nil || err != nil {
+			return err
 		}
-		if notice != nil && err == nil {
-			continue
+		if err := h.deliver(ctx, handle, notice); err != nil {
+			return err
 		}
-		// This alarm may have been the only one, and early.
-		if run, readErr := handle.Run(ctx); cmp.Or(expiring, err, readErr) == nil {
-			h.Env.Runs.SetAlarm(ctx, run)
-		}
-		return errors.Join(expiring, err)
 	}
 }
 

@@ -74,7 +74,7 @@ func (c *Conversation) askModel(ctx context.Context, name string, chosen nodes.M
 	var provider model.Model
 	reply := &model.Reply{}
 	err := c.Step.Call(ctx, step.Call{
-		Name: name, Kind: runs.KindModel, Target: chosen.String(), Repeatable: true, Quote: quote,
+		Name: name, Kind: runs.KindModel, Target: chosen.String(), Repeatable: true, Quote: quote, Arguments: c.prompted(request),
 		Prepare: func(ctx context.Context) (err error) {
 			provider, err = open(ctx, c.Step, chosen)
 			return err

@@ -33,29 +33,35 @@ var client = &http.Client{
 // errorCode is how Slack explains a refusal. Other replies are not quoted, since they often repeat the URL.
 var errorCode = regexp.MustCompile(`^[a-z_]{1,60}$`)
 
-// post sends JSON. The address is a secret, so errors speak of the receiver.
 func post(ctx context.Context, receiver, address string, header http.Header, body []byte) error {
+	_, err := Post(ctx, receiver, address, header, body)
+	return err
+}
+
+// Post sends a body, which is JSON unless the header says otherwise, and returns the start
+// of the reply if that is a success. The address is a secret, so errors speak of the receiver.
+func Post(ctx context.Context, receiver, address string, header http.Header, body []byte) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
 	if err != nil || request.URL.Host == "" || (request.URL.Scheme != "http" && request.URL.Scheme != "https") {
-		return rejected("the URL of %s is not an HTTP address", receiver)
+		return nil, rejected("the URL of %s is not an HTTP address", receiver)
 	}
-	maps.Copy(request.Header, header)
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "AgentForge")
+	maps.Copy(request.Header, header)
 	response, err := client.Do(request)
 	if err != nil {
-		return unanswered(receiver, err)
+		return nil, unanswered(receiver, err)
 	}
 	defer func() { _ = response.Body.Close() }()
 	reply, _ := io.ReadAll(io.LimitReader(response.Body, maxReply)) // the status decides
 	if response.StatusCode/100 == 2 {
-		return nil
+		return reply, nil
 	}
 	reason := strings.TrimSpace(string(reply))
 	if !errorCode.MatchString(reason) || strings.Contains(address, reason) {
 		reason = http.StatusText(response.StatusCode)
 	}
-	return refused(receiver, response, reason)
+	return nil, refused(receiver, response, reason)
 }
 
 func rejected(format string, args ...any) *fault.Error {

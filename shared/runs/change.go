@@ -76,9 +76,7 @@ func (h *Handle) Update(ctx context.Context, change func(*Change) error) error {
 		h.service.SetAlarm(context.WithoutCancel(ctx), made.Run)
 	}
 	h.service.watchers.notify(h.Ref)
-	if made.Status == Failed && before != Failed && h.service.OnFailed != nil {
-		h.service.OnFailed(made.Run)
-	}
+	made.logEnds(ctx)
 	return nil
 }
 

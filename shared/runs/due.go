@@ -11,7 +11,7 @@ import (
 	"agentforge/shared/store"
 )
 
-// Alarms is the port through which a run is attended to at a time: its deadlines, and its notices.
+// Alarms is the port through which a run is attended to at a time: its deadlines, its notices and its trace.
 // An alarm may be lost or come twice, since what is due is in the store, where the sweep finds it too.
 type Alarms interface {
 	Set(ctx context.Context, ref Ref, in time.Duration) error
@@ -41,6 +41,7 @@ func (c *Change) schedule() {
 	for _, notice := range c.Unsent {
 		consider(notice.At)
 	}
+	consider(c.planTrace())
 	if c.rescheduled = !next.Equal(c.DueAt); !c.rescheduled {
 		return
 	}
@@ -56,12 +57,12 @@ func (c *Change) schedule() {
 func (s *Service) SetAlarm(ctx context.Context, run *Run) {
 	if in := run.DueAt.Sub(s.Now()); !run.DueAt.IsZero() && in < alarmHorizon {
 		if err := s.Alarms.Set(ctx, run.Ref, max(in, 0)); err != nil {
-			slog.WarnContext(ctx, "an alarm could not be set, and is left to the sweep", "run", run.ID, "error", err)
+			slog.WarnContext(run.Ref.Logging(ctx), "an alarm could not be set, and is left to the sweep", "error", err)
 		}
 	}
 }
 
-// Due yields the workspace's runs that have a deadline or a notice that is due.
+// Due yields the workspace's runs that have a deadline, a notice or a trace that is due.
 func (s *Service) Due(ctx context.Context, workspace string) iter.Seq2[Ref, error] {
 	return func(yield func(Ref, error) bool) {
 		now := dueKey(Ref{workspace, "~"}, s.Now())

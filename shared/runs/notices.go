@@ -95,7 +95,7 @@ const (
 
 // remind tells anew, with fresh links, of the open waits whose last notice is old or could not be sent.
 func (c *Change) remind(ctx context.Context) error {
-	if !c.Noticed || len(c.Waiting) == 0 {
+	if c.retrace(); !c.Noticed || len(c.Waiting) == 0 {
 		return nil
 	}
 	notices, _, err := store.List[Notice](ctx, c.handle.service.Table, store.Query{Partition: c.key("").Partition, Prefix: noticePrefix})

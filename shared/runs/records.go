@@ -94,7 +94,8 @@ type Run struct {
 	Heard   Interest `json:"heard,omitzero"`
 	Noticed bool     `json:"noticed,omitempty"`
 	Unsent  []Unsent `json:"unsent,omitempty"`
-	// DueAt is the earliest of its deadlines and unsent notices.
+	Tracing Tracing  `json:"tracing,omitzero"`
+	// DueAt is the earliest of its deadlines, unsent notices and trace.
 	DueAt time.Time `json:"due_at,omitzero"`
 }
 

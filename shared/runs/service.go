@@ -59,8 +59,6 @@ type Service struct {
 	Now          func() time.Time
 	// Secrets, if set, recognises the workspaces' own secrets in what people send.
 	Secrets *vault.Vault
-	// OnFailed, if set, is told of each run that this process fails.
-	OnFailed func(*Run)
 
 	locks    runLocks
 	watchers watchers

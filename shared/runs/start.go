@@ -36,6 +36,7 @@ type Order struct {
 	Origin         *Origin `json:"-"`
 	StartedBy      string  `json:"-"`
 	IdempotencyKey string  `json:"-"`
+	Traceparent    string  `json:"-"`
 }
 
 // receipt remembers the run that an idempotency key started.
@@ -98,7 +99,8 @@ type admission struct {
 	*versions.Loaded
 	heard Interest
 	// script is the order's, redacted.
-	script json.RawMessage
+	script  json.RawMessage
+	tracing Tracing
 }
 
 func (s *Service) admit(ctx context.Context, order Order) (admitted admission, err error) {
@@ -120,6 +122,9 @@ func (s *Service) admit(ctx context.Context, order Order) (admitted admission, e
 	if err := s.Versions.Admit(ctx, order.Workspace, admitted.Loaded, config); err != nil {
 		return admitted, err
 	}
+	if admitted.tracing, err = s.tracingFor(ctx, order.Workspace, config); err != nil {
+		return admitted, err
+	}
 	admitted.heard = interestOf(config.Notifications)
 	return admitted, s.checkBudgets(ctx, order, config)
 }
@@ -137,6 +142,7 @@ func (h *Handle) create(ctx context.Context, tx *store.Tx, order Order, version 
 		Scope: order.Scope, Scripted: order.Script != nil, StartedBy: order.StartedBy, CreatedAt: now,
 		Stepping: order.Stepping, Origin: order.Origin, Heard: version.heard,
 	}}
+	c.Tracing = version.tracing.under(order.Traceparent)
 	tx.Put(h.key(requestSort), request)
 	c.Emit(ExecutionQueued, StepID{}, Data{"workflow": c.Workflow, "version": c.Version, "scripted": c.Scripted})
 	c.commit("")

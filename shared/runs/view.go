@@ -25,6 +25,7 @@ type Summary struct {
 	StartedBy string            `json:"started_by"`
 	CreatedAt time.Time         `json:"created_at"`
 	EndedAt   time.Time         `json:"ended_at,omitzero"`
+	TraceID   string            `json:"trace_id" doc:"Of its OpenTelemetry trace, and in its lines of the log."`
 	LastEvent int               `json:"last_event" doc:"The seq of the latest event."`
 }
 
@@ -34,6 +35,7 @@ type View struct {
 	Output        json.RawMessage    `json:"output"`
 	Steps         []StepView         `json:"steps"`
 	Notifications []NotificationView `json:"notifications,omitempty"`
+	Trace         *TraceView         `json:"trace,omitempty" doc:"Left out if the run is not traced."`
 }
 
 // WaitView is an open wait. Lists leave out all but its head.
@@ -51,7 +53,7 @@ func summarize(run *Run) Summary {
 	summary := Summary{
 		ID: run.ID, Workflow: run.Workflow, Version: run.Version, Status: run.Status, Scripted: run.Scripted,
 		Scope: run.Scope, Error: run.Error, Usage: run.Usage, Waiting: []WaitView{}, Origin: run.Origin, StoppedBy: run.StoppedBy,
-		StartedBy: run.StartedBy, CreatedAt: run.CreatedAt, EndedAt: run.EndedAt, LastEvent: run.LastEvent,
+		StartedBy: run.StartedBy, CreatedAt: run.CreatedAt, EndedAt: run.EndedAt, LastEvent: run.LastEvent, TraceID: run.TraceID(),
 	}
 	for _, head := range run.Waiting {
 		summary.Waiting = append(summary.Waiting, WaitView{WaitHead: head})
@@ -66,7 +68,7 @@ func (s *Service) View(ctx context.Context, ref Ref) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
-	view := &View{Summary: summarize(run)}
+	view := &View{Summary: summarize(run), Trace: run.traceView()}
 	if view.Output, err = run.Output.JSON(ctx, s.Blobs); err != nil {
 		return nil, err
 	}

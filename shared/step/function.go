@@ -134,7 +134,7 @@ func (f *Function) serve(ctx context.Context, request task.Request) (response ta
 	if err := cmp.Or(s.fence(s.run), s.locate(request)); err != nil {
 		return response, err
 	}
-	if request.Op == task.Park {
+	if ctx = s.run.Logging(ctx, s.ID); request.Op == task.Park {
 		return response, f.env.Runs.Park(ctx, handle, s.ID, s.epoch, request.Token)
 	}
 	s.claim = runs.Claim{Invocation: rand.Text(), Worker: f.env.Runs.Workers.Self(), Until: s.now().Add(MaxInvocation)}

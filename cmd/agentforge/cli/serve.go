@@ -13,10 +13,12 @@ import (
 	"agentforge/cmd/agentforge/embedded"
 	"agentforge/functions/api/wire"
 	"agentforge/shared/auth"
+	"agentforge/shared/logs"
 )
 
 func (a *app) devCommand() *cobra.Command {
 	var port uint16
+	var level, format string
 	command := &cobra.Command{
 		Use:   "dev",
 		Short: "Serve the API on 127.0.0.1, and keep every open run going",
@@ -24,13 +26,36 @@ func (a *app) devCommand() *cobra.Command {
 			keyVariable + ", if set, is an owner's key. Otherwise the data folder's own key is printed,\n" +
 			"with a link that makes the first owner's account.",
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return a.serve(command.Context(), int(port)) },
+		RunE: func(command *cobra.Command, _ []string) error {
+			if err := a.startLog(level, logs.Format(format)); err != nil {
+				return err
+			}
+			tell := func(news string) { a.note("%s", news) }
+			if logs.Format(format) == logs.JSON {
+				tell = func(news string) { slog.Warn(news) } // a program reads these lines
+			}
+			return a.serve(command.Context(), int(port), tell)
+		},
 	}
 	command.Flags().Uint16Var(&port, "port", embedded.DefaultPort, "the `port` to listen on; 0 picks a free one")
+	command.Flags().StringVar(&level, "log-level", "warn", "log from this `level` up: debug, info (the end of each step and run), warn or error")
+	command.Flags().StringVar(&format, "log-format", string(logs.Text), "the log's `format`: text or json")
 	return command
 }
 
-func (a *app) serve(ctx context.Context, port int) (err error) {
+func (a *app) startLog(levelName string, format logs.Format) error {
+	var level slog.Level
+	if level.UnmarshalText([]byte(levelName)) != nil {
+		return usagef("--log-level is debug, info, warn or error, not %q", levelName)
+	}
+	if format != logs.Text && format != logs.JSON {
+		return usagef("--log-format is text or json, not %q", format)
+	}
+	slog.SetDefault(logs.New(a.Err, format, level))
+	return nil
+}
+
+func (a *app) serve(ctx context.Context, port int, tell func(news string)) (err error) {
 	configPath, err := a.configFor(".")
 	if err != nil {
 		return err
@@ -55,7 +80,7 @@ func (a *app) serve(ctx context.Context, port int) (err error) {
 		Configs:   &embedded.ConfigFiles{Fallback: configPath},
 		Keys:      map[string]auth.Principal{commandKey: localCommand(), userKey: localOwner()},
 		OnTrouble: func(err error) { slog.Error(err.Error()) },
-		OnNews:    func(news string) { a.note("%s", news) },
+		OnNews:    tell,
 	})
 	if err != nil {
 		return err

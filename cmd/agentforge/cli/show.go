@@ -41,6 +41,9 @@ func (a *app) showRun(run *runs.View) error {
 			a.print("\nNot sent (%s): %s", joined(sent.Channel, sent.Recipient, sent.Status), oneLine(sent.Error))
 		}
 	}
+	if run.Trace != nil {
+		a.print("\nTrace %s%s", run.TraceID, strings.TrimSuffix(" is not sent: "+oneLine(run.Trace.Error), " is not sent: "))
+	}
 	if run.Status == runs.Failed {
 		a.print("\nTo go on from there: %s", a.hint("runs", "retry", run.ID))
 	}

@@ -6,21 +6,36 @@ import (
 	"sync"
 	"time"
 
+	"agentforge/functions/notify"
 	"agentforge/shared/runs"
 )
 
-// lingering is how long a process that is ending waits for an alarm, so that a send that failed once is not left for another.
-const lingering = 5 * time.Second
+const (
+	// lingering is how long a process that is ending waits for an alarm, so that a send that failed once is not left for another.
+	lingering = 5 * time.Second
+	// tracePatience is how long it waits for a receiver of traces.
+	tracePatience = 1500 * time.Millisecond
+)
 
 // alarms is the embedded runs.Alarms. A run has at most one timer, for the time last asked for.
 type alarms struct {
 	attend    func(context.Context, runs.Ref) error
 	onTrouble func(error)
+	// leave cuts off the traces that are being sent.
+	leave context.CancelFunc
 
 	mutex   sync.Mutex
 	timers  map[runs.Ref]alarm
 	closeBy time.Time
 	pending sync.WaitGroup
+}
+
+func newAlarms(handler notify.Handler, onTrouble func(error)) *alarms {
+	a := &alarms{onTrouble: onTrouble, timers: map[runs.Ref]alarm{}}
+	handler.Leaving, a.leave = context.WithCancel(context.Background())
+	handler.OnTraceSent = catchUp(handler)
+	a.attend = handler.Attend
+	return a
 }
 
 type alarm struct {
@@ -70,5 +85,6 @@ func (a *alarms) close() {
 		}
 	}
 	a.mutex.Unlock()
+	defer time.AfterFunc(tracePatience, a.leave).Stop()
 	a.pending.Wait()
 }

@@ -1,8 +1,10 @@
 package embedded
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
+	"sync"
 
 	"agentforge/functions/notify"
 	"agentforge/shared/links"
@@ -36,5 +38,26 @@ func notifier(env *step.Env, signer *links.Signer, options Options) notify.Handl
 		OnFailed: func(run *runs.Run, delivery runs.Delivery) {
 			tell("Run %s: a notification by %s was not sent (%s): %s", run.ID, delivery.Channel, delivery.Status, delivery.Error)
 		},
+		OnTraceFailed: func(run *runs.Run, problem string) {
+			if run.Tracing.Failures == 0 {
+				tell("Run %s: its trace was not sent: %s", run.ID, problem)
+			}
+		},
+	}
+}
+
+// catchUp sends the traces that earlier commands had to leave, once the receiver is seen to answer. Without dev, nothing else would.
+func catchUp(handler notify.Handler) func(context.Context, *runs.Run) {
+	const most = 10
+	var once sync.Once
+	return func(ctx context.Context, sent *runs.Run) {
+		once.Do(func() {
+			left := most
+			for ref, err := range handler.Env.Runs.Due(ctx, sent.Workspace) {
+				if left--; err != nil || left < 0 || handler.Leaving.Err() != nil || handler.SendTrace(ctx, ref) != nil {
+					return // what is left stays due
+				}
+			}
+		})
 	}
 }

@@ -73,7 +73,7 @@ func newBench(ctx context.Context, subject *Subject) (_ *bench, err error) {
 	return b, nil
 }
 
-// quietConfig is a workspace file without its monthly budgets, and with nowhere to send a notification.
+// quietConfig is a workspace file without its monthly budgets, and with nowhere to send a notification or a trace.
 func quietConfig(path string) ([]byte, error) {
 	if path == "" {
 		return []byte("{}"), nil
@@ -87,7 +87,7 @@ func quietConfig(path string) ([]byte, error) {
 	if root == nil || root.Kind != document.Map {
 		return []byte("{}"), report.List().Err()
 	}
-	return without(root, "notifications", "budgets").JSON(), nil
+	return without(root, "notifications", "telemetry", "budgets").JSON(), nil
 }
 
 func (b *bench) open(ctx context.Context) (err error) {

@@ -26,7 +26,7 @@ func main() {
 			if delivery.Status == runs.DeliveryFailed {
 				level = slog.LevelError
 			}
-			slog.Default().LogAttrs(context.Background(), level, "a notification was not sent", slog.String("run", run.ID), slog.Any("delivery", delivery))
+			slog.Log(run.Logging(context.Background(), runs.StepID{}), level, "a notification was not sent", "delivery", delivery)
 		},
 	}.Handle)
 }

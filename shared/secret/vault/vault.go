@@ -14,6 +14,7 @@ import (
 	"agentforge/shared/finding"
 	"agentforge/shared/secret"
 	"agentforge/shared/store"
+	"agentforge/shared/workspace"
 )
 
 // maxSecrets keeps the list in one item, and bounds what a step must load.
@@ -59,7 +60,9 @@ func read(ctx context.Context, session *store.Session, workspace string) (catalo
 }
 
 // isSetting reports whether a name is that of a value which is configured like a secret, but is none.
-func isSetting(name string) bool { return strings.HasSuffix(name, "_BASE_URL") }
+func isSetting(name string) bool {
+	return strings.HasSuffix(name, "_BASE_URL") || slices.Contains(workspace.TelemetrySettings, name)
+}
 
 // Names lists the secrets that are set, and must be redacted.
 func Names(ctx context.Context, table store.Table, workspace string) ([]string, error) {
