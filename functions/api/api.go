@@ -96,6 +96,7 @@ func ok[T any](body T, err error) (*reply[T], error) { return &reply[T]{Body: bo
 func route[In, Out any](s server, needs auth.Ability, op huma.Operation, handle func(context.Context, auth.Principal, *In) (*reply[Out], error)) {
 	op.MaxBodyBytes, op.BodyReadTimeout = wire.MaxBody, time.Minute
 	huma.Register(s.api, guarded(op, needs), func(ctx context.Context, in *In) (*reply[Out], error) {
+		ctx = logging(ctx, in)
 		out, err := handle(ctx, principalOf(ctx), in)
 		if err != nil {
 			return nil, problemOf(ctx, err)

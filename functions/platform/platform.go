@@ -3,6 +3,7 @@ package platform
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"log/slog"
 	"os"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/aws/aws-lambda-go/lambda"
 	"github.com/aws/aws-lambda-go/lambda/messages"
+	"github.com/aws/aws-lambda-go/lambdacontext"
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
@@ -20,11 +22,11 @@ import (
 	"agentforge/shared/invoke/awslambda"
 	"agentforge/shared/knowledge"
 	"agentforge/shared/links"
+	"agentforge/shared/logs"
 	"agentforge/shared/registry"
 	"agentforge/shared/runs"
 	"agentforge/shared/runs/sqsqueue"
 	"agentforge/shared/runs/stepfunctions"
-	"agentforge/shared/secret/leak"
 	"agentforge/shared/secret/secretsmanager"
 	"agentforge/shared/secret/vault"
 	"agentforge/shared/step"
@@ -32,6 +34,7 @@ import (
 	"agentforge/shared/store/dynamo"
 	"agentforge/shared/userfunction"
 	"agentforge/shared/versions"
+	"agentforge/statemachines/task"
 )
 
 // Stack is a stack's services. What a function may do with them is up to its role.
@@ -60,7 +63,7 @@ func Connect(config aws.Config, setting func(name string) string) *Stack {
 	s.Runs = &runs.Service{
 		Queue:  &sqsqueue.Queue{Client: queues, URL: setting("AGENTFORGE_QUEUE")},
 		Alarms: &sqsqueue.Queue{Client: queues, URL: setting("AGENTFORGE_ALARM_QUEUE")},
-		Table:  table, Blobs: s.Bucket, Workers: lambdas{}, Now: now, OnFailed: logFailure,
+		Table:  table, Blobs: s.Bucket, Workers: lambdas{}, Now: now,
 		Versions: &versions.Service{Table: table, Blobs: s.Bucket, Registry: s.Registry, Now: now},
 		Orchestrator: &stepfunctions.Orchestrator{
 			Client: sfn.NewFromConfig(config), Now: now,
@@ -70,14 +73,9 @@ func Connect(config aws.Config, setting func(name string) string) *Stack {
 	return s
 }
 
-// logFailure writes the line that the stack's alarm counts.
-func logFailure(run *runs.Run) {
-	slog.Warn("run failed", "workspace", run.Workspace, "run", run.ID, "workflow", run.Workflow, "code", run.Error.Code)
-}
-
 // Load is Connect for a Lambda's main, which can do nothing without it.
 func Load() *Stack {
-	slog.SetDefault(slog.New(slog.NewJSONHandler(leak.Writer{To: os.Stdout}, nil)))
+	slog.SetDefault(logs.New(os.Stdout, logs.JSON, slog.LevelInfo))
 	loaded, err := config.LoadDefaultConfig(context.Background())
 	if err != nil {
 		slog.Error("the AWS configuration cannot be loaded", "error", err)
@@ -137,9 +135,15 @@ func Start(handler any) { lambda.Start(logged{lambda.NewHandler(handler)}) }
 type logged struct{ lambda.Handler }
 
 func (l logged) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
+	if invocation, known := lambdacontext.FromContext(ctx); known {
+		ctx = logs.With(ctx, "function", lambdacontext.FunctionName, "request_id", invocation.AwsRequestID)
+	}
 	response, err := l.Handler.Invoke(ctx, payload)
 	if _, steers := errors.AsType[messages.InvokeResponse_Error](err); err != nil && !steers {
-		slog.ErrorContext(ctx, "an invocation failed", "function", os.Getenv("AWS_LAMBDA_FUNCTION_NAME"), "error", err)
+		var request task.Request
+		_ = json.Unmarshal(payload, &request) // any other payload names no run
+		ctx = logs.With(ctx, "workspace", request.Execution.Workspace, "run", request.Execution.Run, "node", request.Node)
+		slog.ErrorContext(ctx, "an invocation failed", "error", err)
 	}
 	return response, err
 }

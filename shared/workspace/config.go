@@ -28,6 +28,7 @@ type Config struct {
 	Budgets   Budgets             `json:"budgets"`
 
 	Notifications Notifications `json:"notifications"`
+	Telemetry     Telemetry     `json:"telemetry"`
 	Policy        Policy        `json:"policy"`
 	OIDC          *OIDC         `json:"oidc"`
 
@@ -60,6 +61,7 @@ func Decode(root *document.Node, report finding.Report) *Config {
 	config.checkAgents(report)
 	config.Defaults.Check(report)
 	config.Notifications.check(report)
+	config.Telemetry.check(report)
 	config.OIDC.check(report)
 	config.Policy.check(report)
 	for name, price := range config.Models {
@@ -77,6 +79,7 @@ func Decode(root *document.Node, report finding.Report) *Config {
 func (c *Config) Texts() []string {
 	texts := append(c.toolTexts(), c.Notifications.texts()...)
 	texts = append(texts, c.agentTexts()...)
+	texts = append(texts, c.Telemetry.texts()...)
 	for _, provider := range c.Providers {
 		texts = slices.AppendSeq(append(texts, provider.BaseURL, provider.APIKey), maps.Values(provider.Headers))
 	}

@@ -115,7 +115,7 @@ func Open(ctx context.Context, options Options) (_ *Runtime, err error) {
 		invoke = options.WrapFunctions(invoke)
 	}
 	r.engine = newEngine(service, invoke, options.OnTrouble)
-	r.alarms = &alarms{attend: notifier(env, signer, options).Attend, onTrouble: options.OnTrouble, timers: map[runs.Ref]alarm{}}
+	r.alarms = newAlarms(notifier(env, signer, options), options.OnTrouble)
 	service.Queue, service.Orchestrator, service.Alarms = r.engine, r.engine, r.alarms
 
 	routes := http.NewServeMux()
