@@ -14,6 +14,7 @@ NODE_TOOLS := e2e/node_modules/.package-lock.json
 LOCALSTACK := bin/tools/localstack/installed
 PYTHON_TOOLS := bin/tools/python-tools/installed
 MAILPIT := bin/tools/mailpit/mailpit
+COLLECTOR := bin/tools/collector/collector
 TOOL := bin/tools/python-tools/bin
 EXAMPLE := examples/support-reply
 PYTHON_EXAMPLES := ../examples/python-check/handler.py ../examples/refinement/style.py
@@ -46,7 +47,7 @@ run: build ## Run the example: with your model if OPENAI_API_KEY or OPENAI_BASE_
 		$(if $(OPENAI_API_KEY)$(OPENAI_BASE_URL),,--script $(EXAMPLE)/script.yaml) || [ $$? -eq 3 ]
 
 prepare: ## Install and compile, side by side, what lint and test would otherwise do in turn
-	@$(MAKE) --no-print-directory --jobs 4 prepare-go prepare-python $(NODE_TOOLS)
+	@$(MAKE) --no-print-directory --jobs 4 prepare-go prepare-python $(NODE_TOOLS) $(COLLECTOR)
 
 prepare-go:
 	$(COMPILE) -tags node ./...
@@ -59,14 +60,14 @@ prepare-race:
 	$(RACE) nice -n 19 env $(COMPILE) -race -tags node ./...
 
 # The race build takes the time that LocalStack leaves idle. go test need not vet, since lint does.
-test: $(NODE_TOOLS) $(MAILPIT) ## Run every test, on LocalStack and on the embedded runtime
+test: $(NODE_TOOLS) $(MAILPIT) $(COLLECTOR) ## Run every test, on LocalStack and on the embedded runtime
 	@$(MAKE) --no-print-directory --jobs 2 test-localstack prepare-race
 	$(RACE) go test -race -vet=off -timeout 20m -tags node ./...
 
 test-fast: ## Run the tests that need only Go
 	go test -vet=off ./...
 
-test-localstack: $(LOCALSTACK) $(NODE_TOOLS) ## Run the end-to-end suite on a LocalStack of its own
+test-localstack: $(LOCALSTACK) $(NODE_TOOLS) $(COLLECTOR) ## Run the end-to-end suite on a LocalStack of its own
 	go test -vet=off -count=1 -parallel 6 -timeout 20m -tags localstack,node ./e2e
 
 test-model: ## Run an agent against a small real model, which it downloads; needs micromamba
@@ -125,6 +126,9 @@ $(GOLANGCI_LINT):
 
 $(MAILPIT):
 	infra/mailpit.sh $(@D)
+
+$(COLLECTOR): $(wildcard e2e/collector/*)
+	infra/collector.sh $(@D)
 
 $(NODE_TOOLS): e2e/package.json e2e/package-lock.json
 	cd e2e && npm ci --ignore-scripts --no-audit --no-fund

@@ -28,6 +28,7 @@ import (
 func TestMain(m *testing.M) {
 	sandbox.ServeIfChild()
 	flag.Parse()
+	keepTracesAtHome()
 	stop, err := startRuntime()
 	status := 1
 	if err == nil {

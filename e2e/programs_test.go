@@ -1,4 +1,4 @@
-//go:build (node && !localstack) || model
+//go:build node || model
 
 package e2e
 

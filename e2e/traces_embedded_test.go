@@ -3,8 +3,7 @@
 package e2e
 
 import (
-	"io"
-	"log"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -27,7 +26,11 @@ func (l *lockedText) Write(line []byte) (int, error) {
 	return l.text.Write(line)
 }
 
-func init() { log.SetOutput(io.MultiWriter(os.Stderr, &processLog)) }
+// Only errors are shown, since every step that ends has a line.
+func init() {
+	slog.SetDefault(slog.New(slog.NewMultiHandler(
+		slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError}), slog.NewTextHandler(&processLog, nil))))
+}
 
 func (*stack) logged() string {
 	processLog.Lock()
