@@ -36,6 +36,7 @@ type Order struct {
 	Origin         *Origin `json:"-"`
 	StartedBy      string  `json:"-"`
 	IdempotencyKey string  `json:"-"`
+	Traceparent    string  `json:"-"`
 	// KeyAlone takes an order for a repeat by its key, whatever else has changed.
 	KeyAlone bool `json:"-"`
 
@@ -108,6 +109,7 @@ type admission struct {
 	// script is the order's, redacted.
 	script  json.RawMessage
 	guarded guardedInput
+	tracing Tracing
 }
 
 func (s *Service) admit(ctx context.Context, order Order) (admitted admission, err error) {
@@ -133,6 +135,9 @@ func (s *Service) admit(ctx context.Context, order Order) (admitted admission, e
 	if err := s.Versions.Admit(ctx, order.Workspace, admitted.Loaded, config); err != nil {
 		return admitted, err
 	}
+	if admitted.tracing, err = s.tracingFor(ctx, order.Workspace, config); err != nil {
+		return admitted, err
+	}
 	admitted.heard = interestOf(config.Notifications)
 	return admitted, s.checkBudgets(ctx, order, config)
 }
@@ -150,6 +155,7 @@ func (h *Handle) create(ctx context.Context, tx *store.Tx, order Order, version 
 		Scope: order.Scope, Scripted: order.Script != nil, StartedBy: order.StartedBy, CreatedAt: now,
 		Stepping: order.Stepping, Origin: order.Origin, Heard: version.heard,
 	}}
+	c.Tracing = version.tracing.under(order.Traceparent)
 	tx.Put(h.key(requestSort), request)
 	c.Emit(ExecutionQueued, StepID{}, Data{"workflow": c.Workflow, "version": c.Version, "scripted": c.Scripted})
 	version.guarded.announce(c)
