@@ -142,3 +142,14 @@ func TestDevLogsTheEndOfEachStepWithItsRunAndNode(t *testing.T) {
 	require.NoError(t, dev.Wait())
 	require.Equal(t, []any{"step completed", "in", nil, "step completed", "ask", 0.0035, "step completed", "out", nil, "run completed", nil, 0.0035}, said)
 }
+
+func TestACommandSendsTheTraceOfARunThatIsDropped(t *testing.T) {
+	t.Parallel()
+	k, p := newSpanSink(t, nil), newProject(t)
+	p.env = append(p.env, "OTEL_EXPORTER_OTLP_ENDPOINT="+k.url)
+	p.write("flow.yaml", named("concurrency: {key: id, on_conflict: drop}\n"+reviewedEcho))
+	p.exec(3, "run", "flow.yaml", "--input", `{"id": 1}`)
+	var shown tracedRun
+	p.exec(1, "run", "flow.yaml", "--input", `{"id": 1}`, "--json").json(&shown)
+	require.Len(t, k.of(shown.TraceID), 1)
+}

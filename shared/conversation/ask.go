@@ -74,7 +74,8 @@ func (c *Conversation) askModel(ctx context.Context, name string, chosen nodes.M
 	var provider model.Model
 	reply := &model.Reply{}
 	err := c.Step.Call(ctx, step.Call{
-		Name: name, Kind: cmp.Or(c.Kind, runs.KindModel), Target: chosen.String(), Repeatable: true, Quote: quote, Arguments: c.prompted(request),
+		Name: name, Kind: cmp.Or(c.Kind, runs.KindModel), Target: chosen.String(), Repeatable: true, Quote: quote,
+		Arguments: step.PerAttempt(func() any { return c.prompted(request) }),
 		Retrying: func(ctx context.Context) (err error) {
 			// Once a reply is paid for, what led to it must stay as it was.
 			if c.Restart != nil && len(c.Legs) == 0 {

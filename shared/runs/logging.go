@@ -34,7 +34,10 @@ func (c *Change) logEnds(ctx context.Context) {
 	}
 	level, at, fields := slog.LevelInfo, StepID{}, append(c.Usage.logged(), "duration_ms", c.Now.Sub(c.CreatedAt).Milliseconds())
 	if c.Error != nil {
-		level, at.Node, fields = slog.LevelWarn, c.Error.Node, append(fields, "code", c.Error.Code)
+		at.Node, fields = c.Error.Node, append(fields, "code", c.Error.Code)
+	}
+	if c.Status == Failed {
+		level = slog.LevelWarn
 	}
 	// The stack's alarm counts the lines that say "run failed".
 	slog.Log(c.Logging(ctx, at), level, "run "+string(c.Status), fields...)

@@ -55,16 +55,17 @@ type receipt struct {
 func (s *Service) Start(ctx context.Context, order Order) (Ref, bool, error) {
 	h := s.Open(newRef(order.Workspace))
 	ref, created := h.Ref, false
+	var made *Change
 	err := h.transact(ctx, func(tx *store.Tx) error {
 		earlier, err := h.useKey(ctx, tx, order)
 		if ref.ID, created = cmp.Or(earlier, h.ID), earlier == "" || earlier == h.ID; err != nil || earlier != "" {
 			return err
 		}
 		admission, err := s.admit(ctx, order)
-		if err != nil {
-			return err
+		if err == nil {
+			made, err = h.create(ctx, tx, order, admission)
 		}
-		return h.create(ctx, tx, order, admission)
+		return err
 	})
 	if err != nil {
 		return ref, false, err
@@ -72,6 +73,7 @@ func (s *Service) Start(ctx context.Context, order Order) (Ref, bool, error) {
 	if !created {
 		return ref, false, s.Revive(ctx, ref)
 	}
+	made.followUp(ctx) // a run that is dropped has no later change
 	return ref, true, s.Queue.Enqueue(ctx, Dispatch{Ref: ref})
 }
 
@@ -142,11 +144,11 @@ func (s *Service) admit(ctx context.Context, order Order) (admitted admission, e
 	return admitted, s.checkBudgets(ctx, order, config)
 }
 
-func (h *Handle) create(ctx context.Context, tx *store.Tx, order Order, version admission) (err error) {
+func (h *Handle) create(ctx context.Context, tx *store.Tx, order Order, version admission) (_ *Change, err error) {
 	request := Request{Guarding: version.guarded.Guarding}
 	for value, content := range map[*store.Value]any{&request.Input: version.guarded.input, &request.Context: version.guarded.context, &request.Script: version.script} {
 		if *value, err = h.PutValue(ctx, content); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	now := h.service.Now()
@@ -160,10 +162,10 @@ func (h *Handle) create(ctx context.Context, tx *store.Tx, order Order, version 
 	c.Emit(ExecutionQueued, StepID{}, Data{"workflow": c.Workflow, "version": c.Version, "scripted": c.Scripted})
 	version.guarded.announce(c)
 	if err := c.enter(ctx, version); err != nil {
-		return err
+		return nil, err
 	}
 	c.commit("")
-	return nil
+	return c, nil
 }
 
 func (s *Service) versionFor(ctx context.Context, order Order) (*versions.Loaded, error) {

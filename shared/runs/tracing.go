@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"agentforge/shared/nodes"
 	"agentforge/shared/secret"
 	"agentforge/shared/secret/vault"
 	"agentforge/shared/store"
@@ -22,6 +23,8 @@ type Tracing struct {
 	// TraceID and ParentID come from the traceparent that the run was started with.
 	TraceID  string `json:"trace_id,omitempty"`
 	ParentID string `json:"parent_id,omitempty"`
+	// Withheld is set once a guardrail has kept back something that the store has. Any step may hold a copy, so no span gets content.
+	Withheld bool `json:"withheld,omitempty"`
 	// Sent is the event up to which the spans have been accepted.
 	Sent int `json:"sent,omitempty"`
 	// DueAt is when to send more, and LeasedUntil is set while somebody does.
@@ -156,6 +159,11 @@ type History struct {
 	Events  []*Event
 	Calls   []*Call
 	Steps   Steps
+}
+
+// Withholds reports whether a call, of a node with that spec, is one whose values the API does not show.
+func (h History) Withholds(call *Call, spec nodes.Spec) bool {
+	return cmp.Or(h.Steps[call.Step], &Step{}).withholds(call, spec)
 }
 
 // History reads it.

@@ -86,7 +86,7 @@ func (c *Change) enter(ctx context.Context, admitted admission) error {
 func (c *Change) drop(holder string) {
 	c.StoppedBy = DropActor
 	c.Error = fault.New(fault.Resource, "concurrency_conflict", "the run %s has the same %s, and on_conflict is drop", holder, c.Turn.KeyPath)
-	c.end(Cancelled, ExecutionCancelled, StepID{}, Data{"actor": DropActor, "reason": c.Error.Message, "holder": holder})
+	c.end(Cancelled, ExecutionCancelled, StepID{}, Data{"actor": DropActor, "reason": c.Error.Message, "holder": holder, "error": c.Error})
 }
 
 // mindTurn follows every change of a run, so that what it holds fits its status however that came about.

@@ -31,6 +31,9 @@ func (s *Step) attempt(ctx context.Context, call Call, id runs.CallID, previous 
 			floor = previous.MaxTokens + 1
 		}
 	}
+	if current, is := call.Arguments.(PerAttempt); is {
+		call.Arguments = current()
+	}
 	if call.Arguments != nil {
 		var err error
 		if entry.Arguments, err = s.putValue(ctx, call.Arguments); err != nil {

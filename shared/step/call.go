@@ -38,6 +38,9 @@ type Call struct {
 	Delegation Delegation
 }
 
+// PerAttempt is a call's Arguments, where Retrying may change them.
+type PerAttempt func() any
+
 // Attempt is what Do needs to know.
 type Attempt struct {
 	// IdempotencyKey is the same for every attempt at the call.

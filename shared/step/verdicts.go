@@ -24,6 +24,7 @@ func (s *Step) Announce(ctx context.Context, subject string, verdicts ...inspect
 			if isNew(verdict) {
 				s.record.Verdicts = append(s.record.Verdicts, name(verdict))
 				c.Announce(s.ID, verdict)
+				c.Tracing.Withheld = c.Tracing.Withheld || verdict.KeepsBack()
 			}
 		}
 		return nil

@@ -35,13 +35,14 @@ func (t *Trace) describeCall(ctx context.Context, d *draft) {
 		d.failure = fault.New(fault.Transient, "interrupted", "the call was given up, or its process died")
 	}
 	d.set(outcome, string(state))
-	switch call.Kind {
-	case runs.KindModel:
+	switch d.name = call.Kind + " " + call.Target; {
+	case call.Kind == runs.KindModel || call.MaxTokens > 0: // the second is a guardrail's judge
 		t.describeChat(ctx, d)
-	case runs.KindTool, runs.KindWorkflow:
+	case call.Kind == runs.KindTool || call.Kind == runs.KindWorkflow:
 		t.describeTool(ctx, d)
+	case call.Kind == runs.KindSession:
+		describeSession(d)
 	default:
-		d.name = call.Kind + " " + call.Target
 		t.capture(ctx, d, input, call.Arguments)
 		if call.Kind != runs.KindDiscovery { // every run would repeat the tools' schemas
 			t.capture(ctx, d, output, call.Result)
@@ -92,6 +93,16 @@ func (t *Trace) describeTool(ctx context.Context, d *draft) {
 	}
 	if t.captureValue(d, toolResult, result.Value()); result.IsError && d.failure == nil {
 		d.failure = fault.New(fault.Fatal, "tool_failed", "%s", result.Text)
+	}
+}
+
+// describeSession leaves out the result: that is the turns of other runs, whose guardrails may have rejected them since.
+func describeSession(d *draft) {
+	data := d.opening.Data
+	d.set("agentforge.session.id", data["session"])
+	d.set("agentforge.session.skipped", data["reason"])
+	for _, key := range []string{"turns", "trimmed", "turn"} {
+		d.set("agentforge.session."+key, data[key])
 	}
 }
 

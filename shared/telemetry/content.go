@@ -52,14 +52,14 @@ func (t *Trace) fill(d *draft, at slot, text string) {
 
 func (t *Trace) capture(ctx context.Context, d *draft, at slot, value store.Value) {
 	var content any
-	if t.captures {
+	if d.captures {
 		t.decode(ctx, value, &content)
 	}
 	t.captureValue(d, at, content)
 }
 
 func (t *Trace) captureValue(d *draft, at slot, content any) {
-	if !t.captures || content == nil {
+	if !d.captures || content == nil {
 		return
 	}
 	if redacted, err := t.secrets.RedactData(content); err == nil {
@@ -85,7 +85,7 @@ type part struct {
 
 // captureChat shortens each text by itself, so that the messages stay JSON.
 func (t *Trace) captureChat(ctx context.Context, d *draft, reply *model.Reply) {
-	if !t.captures {
+	if !d.captures {
 		return
 	}
 	var prompt model.Prompt

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"agentforge/shared/fault"
+	"agentforge/shared/nodes"
 	"agentforge/shared/notify"
 	"agentforge/shared/runs"
 	"agentforge/shared/secret"
@@ -57,6 +58,10 @@ type Trace struct {
 // Prepare finds what is to be sent of a run.
 func (to *Destination) Prepare(ctx context.Context, source Source) *Trace {
 	t := &Trace{History: source.History, Sent: source.Run.Tracing.Sent, to: to, blobs: source.Blobs, secrets: source.Secrets, captures: source.Captures}
+	// What is sent cannot be taken back, so content waits for the last verdict.
+	if t.captures = t.captures && !t.Run.Tracing.Withheld; t.captures && !t.Run.Status.Ended() && mayKeepBack(source.Program) {
+		return t
+	}
 	grown := grow(source.History, source.Program)
 	grown.complete = slices.DeleteFunc(grown.complete, func(s *span) bool { return s.endSeq <= t.Sent })
 	t.unsent = grown.complete
@@ -65,6 +70,17 @@ func (to *Destination) Prepare(ctx context.Context, source Source) *Trace {
 	}
 	t.shared = t.describeAll(ctx)
 	return t
+}
+
+// mayKeepBack reports whether a guardrail can redact or block something after the run has been saved with it.
+func mayKeepBack(program *workflow.Program) (may bool) {
+	entrance := program.OfType(nodes.InputType)[0]
+	program.Each(func(node *workflow.Node) {
+		for _, rail := range nodes.GuardrailsOf(node.Spec) {
+			may = may || (rail.Mode != nodes.ModeWarn && (node != entrance || !rail.IsLocal()))
+		}
+	})
+	return may
 }
 
 // More reports whether there is a batch to send.

@@ -31,6 +31,8 @@ type draft struct {
 	name    string
 	kind    trace.Span_SpanKind
 	failure *fault.Error
+	// captures is set if it is to hold content.
+	captures bool
 }
 
 // operate names a span as the GenAI conventions do.
@@ -42,6 +44,9 @@ func (d *draft) operate(name, target, observed string) {
 
 func (t *Trace) render(ctx context.Context, s *span) *trace.Span {
 	d := &draft{span: s, attributes: slices.Clone(t.shared), kind: trace.Span_SPAN_KIND_INTERNAL}
+	withheld := t.Run.Tracing.Withheld || (s.subject == ofCall && t.Withholds(s.call, s.parent.node.Spec))
+	d.captures = t.captures && !withheld
+	d.flag("agentforge.withheld", withheld)
 	if s.subject != ofRun {
 		d.set("agentforge.node", s.step.Node)
 		d.set("agentforge.visit", s.step.Visit)
@@ -109,7 +114,7 @@ func (t *Trace) describeAll(ctx context.Context) (all attributes) {
 	all.set("agentforge.workflow", run.Workflow)
 	all.set("agentforge.run", run.ID)
 	all.flag("agentforge.scripted", run.Scripted)
-	session := cmp.Or(label("session_id"), label("conversation_id"))
+	session := cmp.Or(label("session_id"), label("conversation_id"), t.firstSession())
 	all.set("gen_ai.conversation.id", session)
 	all.set("langfuse.session.id", session)
 	all.set("langfuse.user.id", cmp.Or(label("user_id"), run.StartedBy))
@@ -121,6 +126,14 @@ func (t *Trace) describeAll(ctx context.Context) (all attributes) {
 		all.set("langfuse.trace.tags", []string{"scripted"})
 	}
 	return all
+}
+
+// firstSession is the id of the first session that an agent of the run has read, or "".
+func (t *Trace) firstSession() (id string) {
+	if at := slices.IndexFunc(t.Events, func(event *runs.Event) bool { return event.Type == runs.SessionRead }); at >= 0 {
+		id, _ = t.Events[at].Data["session"].(string)
+	}
+	return id
 }
 
 func (t *Trace) describeRun(ctx context.Context, d *draft) {

@@ -47,6 +47,9 @@ func VerdictOf(rail nodes.Guardrail, side nodes.Side, index int, found map[strin
 	return verdict
 }
 
+// KeepsBack reports whether the value does not go on as it was.
+func (v Verdict) KeepsBack() bool { return v.Outcome != Passed && v.Rail.Mode != nodes.ModeWarn }
+
 // Verdicts are in the order in which they were given.
 type Verdicts []Verdict
 
