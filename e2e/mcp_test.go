@@ -1,11 +1,13 @@
 package e2e
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/mark3labs/mcp-go/client"
 	"github.com/mark3labs/mcp-go/client/transport"
@@ -169,4 +171,61 @@ func TestAClientsProgramGivesTheContextAndAnIdempotencyKey(t *testing.T) {
 	require.NotEqual(t, first, say("two"))
 	require.Equal(t, []string{"one", "ask says hello", "two"}, s.models.heard("ask"))
 	require.True(t, user.callWith("run_bot", nil, object{"agentforge/context": "c"}).isError)
+}
+
+func TestAToolKeepsItsSchemaUnderMiddlewareAndTellsOfGuardrails(t *testing.T) {
+	t.Parallel()
+	s := newStack(t)
+	s.offer("order", "middleware: 'def before(content, context): return content'\n"+echoing(anOrder))
+	s.post("/workflows/greeter/versions", "name: greeter\nmodel: openai/gpt-4o\nsystem_prompt: ask\nguardrails: {input: [{type: pii}]}").into(t, http.StatusCreated, &object{})
+	s.post("/workflows/greeter/versions/1/activate", nil).succeeds(t)
+	user := s.overMCP(t)
+	listed, err := user.ListTools(t.Context(), mcp.ListToolsRequest{})
+	require.NoError(t, err)
+	require.Equal(t, []string{"id"}, listed.Tools[1].InputSchema.Required)
+	require.Equal(t, `{"id":1}`, string(user.call("run_order", object{"id": 1}).Output))
+
+	require.Equal(t, []string{"input"}, listed.Tools[0].InputSchema.Required, "an agent needs a message")
+	require.Equal(t, `{"text":"ask says hello"}`, string(user.call("run_greeter", object{"input": "Hi there"}).Output))
+	require.Equal(t, "Hi there", s.models.calls("ask")[0].last())
+	address := newAddress()
+	blocked := user.call("run_greeter", object{"input": address})
+	require.True(t, blocked.isError)
+	require.Contains(t, blocked.text, "guardrail_blocked")
+	require.NotContains(t, blocked.text, address)
+}
+
+func TestACallBehindAPersonsDecisionSaysSoAtOnce(t *testing.T) {
+	t.Parallel()
+	s := newStack(t)
+	s.offer("queue", "concurrency: {key: id}\n"+reviewedEcho)
+	s.offer("drop", "concurrency: {key: id, on_conflict: drop}\n"+reviewedEcho)
+	user, same := s.overMCP(t), object{"input": object{"id": 1}}
+	user.call("run_drop", same)
+	user.refused("run_drop", same, "concurrency_conflict")
+
+	holder := user.call("run_queue", same)
+	soon, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+	defer cancel()
+	answer, err := user.CallTool(soon, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: "run_queue", Arguments: same}})
+	require.NoError(t, err)
+	var queued struct {
+		Status, Next string
+		Queue        struct{ Holders []struct{ ID string } }
+		RunID        string `json:"run_id"`
+	}
+	require.NoError(t, json.Unmarshal(answer.RawStructuredContent, &queued))
+	require.Equal(t, []string{"queued", holder.ID}, []string{queued.Status, queued.Queue.Holders[0].ID})
+	require.Contains(t, queued.Next, "waits for a person")
+	s.respond(&run{ID: holder.ID}, "review", object{"action": "approved"})
+	require.Equal(t, "waiting_for_approval", user.call("get_run", object{"run_id": queued.RunID}).Status)
+}
+
+func TestACallJoinsItsClientsTrace(t *testing.T) {
+	t.Parallel()
+	const traceID = "0af7651916cd43dd8448eb211c80319c"
+	s := newStack(t)
+	s.offer("order", echoing(anOrder))
+	started := s.overMCP(t).callWith("run_order", object{"id": 1}, object{"traceparent": "00-" + traceID + "-b7ad6b7169203331-01"})
+	require.Contains(t, string(s.get("/executions/"+started.ID).body), traceID)
 }

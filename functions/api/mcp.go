@@ -22,6 +22,7 @@ const mcpInstructions = "Each tool whose name starts with run starts a workflow.
 func (s server) addMCP(mux *http.ServeMux) {
 	catalogue := newToolCatalogue(s.Versions)
 	mux.HandleFunc("POST /mcp", func(w http.ResponseWriter, r *http.Request) {
+		r = r.WithContext(logging(r.Context(), nil))
 		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, wire.MaxBody))
 		if err != nil {
 			WriteProblem(w, http.StatusRequestEntityTooLarge, "too_large", fmt.Sprintf("the request could not be read; it may have %d bytes", wire.MaxBody))

@@ -1,10 +1,13 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"log/slog"
+	"slices"
+	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	mcpserver "github.com/mark3labs/mcp-go/server"
@@ -22,6 +25,8 @@ const mcpWait = 50
 const (
 	contextField        = "agentforge/context"
 	idempotencyKeyField = "agentforge/idempotency-key"
+	// traceparentField is also the name of the header that may stand for it.
+	traceparentField = "traceparent"
 )
 
 var getRun = mcp.NewTool(getRunTool,
@@ -32,7 +37,10 @@ var getRun = mcp.NewTool(getRunTool,
 )
 
 // toolCall is a call's arguments, with exact numbers, and its _meta.
-type toolCall struct{ arguments, meta map[string]any }
+type toolCall struct {
+	arguments, meta map[string]any
+	traceparent     string
+}
 
 // runReport is a run as a model needs it.
 type runReport struct {
@@ -42,6 +50,7 @@ type runReport struct {
 	Output   json.RawMessage `json:"output,omitempty"`
 	Error    *fault.Error    `json:"error,omitempty"`
 	Waiting  []reportedWait  `json:"waiting,omitempty"`
+	Queue    *runs.QueueView `json:"queue,omitempty"`
 	Usage    runs.Usage      `json:"usage"`
 	// Next tells the model what to do about a run that has not ended.
 	Next string `json:"next,omitempty"`
@@ -54,13 +63,17 @@ type reportedWait struct {
 }
 
 func reportOf(run *runs.View) *runReport {
-	report := &runReport{ID: run.ID, Workflow: run.Workflow, Status: run.Status, Error: run.Error, Usage: run.Usage}
+	report := &runReport{ID: run.ID, Workflow: run.Workflow, Status: run.Status, Error: run.Error, Queue: run.Queue, Usage: run.Usage}
 	for _, wait := range run.Waiting {
 		report.Waiting = append(report.Waiting, reportedWait{wait.Node, wait.Reason, wait.Message})
 	}
 	switch {
 	case run.Status == runs.Completed:
 		report.Output = run.Output
+	case isBehindPeople(run.Queue):
+		report.Next = "The run is queued behind another that waits for a person. Say so, and later call " + getRunTool + " with this run_id; do not start it again."
+	case run.Queue != nil:
+		report.Next = "The run is queued, and starts when its turn comes. Call " + getRunTool + " with this run_id; do not start it again."
 	case run.Status.Active():
 		report.Next = "The run is still at work. Call " + getRunTool + " with this run_id; do not start it again."
 	case !run.Status.Ended():
@@ -69,10 +82,40 @@ func reportOf(run *runs.View) *runReport {
 	return report
 }
 
+// isBehindPeople reports whether all the runs that a run is queued behind wait for a person, which may take days.
+func isBehindPeople(queue *runs.QueueView) bool {
+	return queue != nil && len(queue.Holders) > 0 &&
+		!slices.ContainsFunc(queue.Holders, func(holder runs.QueueHolder) bool { return holder.Status.Active() || holder.Status.Ended() })
+}
+
+// follow waits until the run ends or depends on a person, for at most so many seconds.
+func (s server) follow(ctx context.Context, ref runs.Ref, seconds float64) (*runReport, error) {
+	// What the runs ahead do is no change of this one, so it is looked at in turns.
+	const lookEvery = 2 * time.Second
+	deadline := time.Now().Add(s.patience(Waiting{seconds}))
+	for patience := time.Duration(0); ; patience = min(lookEvery, time.Until(deadline)) {
+		run, err := s.Runs.Await(ctx, ref, patience, func(run *runs.Run) bool { return !run.Status.Active() })
+		if err != nil {
+			return nil, err
+		}
+		isOver := !run.Status.Active() || !time.Now().Before(deadline)
+		if !isOver && !run.InLine() {
+			continue
+		}
+		view, err := s.Runs.View(ctx, ref)
+		if err != nil {
+			return nil, err
+		} else if isOver || isBehindPeople(view.Queue) {
+			return reportOf(view), nil
+		}
+	}
+}
+
 // toolHandler gives a refusal as a result, which the model can read and act on.
 func toolHandler(meta map[string]any, handle func(context.Context, toolCall) (*runReport, error)) mcpserver.ToolHandlerFunc {
 	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		call := toolCall{meta: meta}
+		traceparent, _ := meta[traceparentField].(string)
+		call := toolCall{meta: meta, traceparent: cmp.Or(traceparent, request.Header.Get(traceparentField))}
 		if raw := request.Params.RawArguments; len(raw) > 0 && jsonvalue.DecodeInto(raw, &call.arguments) != nil {
 			return mcp.NewToolResultError("the arguments are not a JSON object [invalid_request]"), nil
 		}
@@ -96,7 +139,7 @@ func (s server) runTool(ctx context.Context, tool *workflowTool, call toolCall) 
 	if err := caller.Require(auth.Run, "starting a run"); err != nil {
 		return nil, err
 	}
-	order := runs.Order{Workspace: caller.Workspace, Workflow: tool.workflow, StartedBy: caller.Name}
+	order := runs.Order{Workspace: caller.Workspace, Workflow: tool.workflow, StartedBy: caller.Name, Traceparent: call.traceparent}
 	if order.Input, order.Scope, err = tool.read(call.arguments); err != nil {
 		return nil, err
 	}
@@ -110,16 +153,16 @@ func (s server) runTool(ctx context.Context, tool *workflowTool, call toolCall) 
 	if err != nil && !created {
 		return nil, err
 	}
-	var run *reply[*runs.View]
+	var report *runReport
 	if err == nil {
-		run, err = s.view(ctx, ref, Waiting{mcpWait})
+		report, err = s.follow(ctx, ref, mcpWait)
 	}
 	if err != nil {
 		// The run exists. A model that was told of an error would start a second.
 		slog.WarnContext(ctx, "a run was started, but not followed", "run", ref.ID, "error", err)
 		return reportOf(&runs.View{Summary: runs.Summary{ID: ref.ID, Workflow: tool.workflow, Status: runs.Queued}}), nil
 	}
-	return reportOf(run.Body), nil
+	return report, nil
 }
 
 func (s server) fetchRun(ctx context.Context, call toolCall) (*runReport, error) {
@@ -138,9 +181,5 @@ func (s server) fetchRun(ctx context.Context, call toolCall) (*runReport, error)
 			return nil, err
 		}
 	}
-	run, err := s.view(ctx, ref, Waiting{min(asked.Wait, mcpWait)})
-	if err != nil {
-		return nil, err
-	}
-	return reportOf(run.Body), nil
+	return s.follow(ctx, ref, min(max(asked.Wait, 0), mcpWait))
 }

@@ -48,7 +48,7 @@ type workflowTool struct {
 }
 
 func newWorkflowTool(version *versions.Loaded) (*workflowTool, error) {
-	takes := &nodes.WorkflowTool{Takes: nodes.Promised(version.OfType(nodes.InputType)[0].Spec)}
+	takes := &nodes.WorkflowTool{Takes: version.InputSchema()}
 	t := &workflowTool{workflow: version.Name, takesAny: takes.Takes.Schema == nil, labels: version.Scope}
 	t.wraps = t.takesAny || takes.Wraps() || len(t.labels) > 0
 	source := takes.Parameters()
@@ -62,7 +62,9 @@ func newWorkflowTool(version *versions.Loaded) (*workflowTool, error) {
 		return nil, err
 	}
 	// A client refuses the whole list for one schema that does not say that it is an object, or has true or false for a property.
-	schema["type"] = "object"
+	if schema["type"] = "object"; version.TakesMessage() {
+		schema["required"] = []any{"input"}
+	}
 	properties, _ := schema["properties"].(map[string]any)
 	for name, property := range properties {
 		if allowed, isBool := property.(bool); isBool && allowed {

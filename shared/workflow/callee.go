@@ -33,6 +33,11 @@ func (n *Node) CalleeWithKey(key string) *Callee {
 	return n.findCallee(func(callee *Callee) bool { return callee.Key == key })
 }
 
+// TakesMessage reports whether it is an agent file whose input, for lack of a schema, is what a model is told.
+func (w *Workflow) TakesMessage() bool {
+	return w.InputSchema().Schema == nil && (w.AgentType == llmAgent || w.AgentType == sequentialAgent)
+}
+
 func (n *Node) findCallee(matches func(*Callee) bool) *Callee {
 	if i := slices.IndexFunc(n.Callees, matches); i >= 0 {
 		return n.Callees[i]
@@ -67,7 +72,7 @@ func (p parser) addCallee(node *Node, grant *nodes.Grant) {
 		return
 	}
 	grant.Name = read.Name
-	if grant.Takes, _ = read.signature(); grant.Takes.Schema == nil && (read.AgentType == llmAgent || read.AgentType == sequentialAgent) {
+	if grant.Takes, _ = read.signature(); read.TakesMessage() {
 		grant.Takes.Schema = anyText
 	}
 	node.Callees = append(node.Callees, callee)
