@@ -15,6 +15,7 @@ import (
 	"agentforge/functions/api/wire"
 	"agentforge/shared/auth"
 	"agentforge/shared/fault"
+	"agentforge/shared/logs"
 	"agentforge/shared/nodes"
 	"agentforge/shared/secret"
 	"agentforge/shared/store"
@@ -57,7 +58,7 @@ func (h Hooks) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		result, err = h.takeWithKey(r, workspace, name, body)
 	}
 	if err != nil {
-		api.Refuse(w, r, err)
+		api.Refuse(w, r.WithContext(logs.With(r.Context(), "workspace", workspace, "workflow", name)), err)
 		return
 	}
 	if w.Header().Set("Content-Type", "application/json"); result.Outcome == triggers.Started {

@@ -146,7 +146,7 @@ func (h *Handle) transact(ctx context.Context, change func(*store.Tx) error) err
 		moved, err = h.transactOnce(ctx, func(tx *store.Tx) error { return h.passMoreSlots(ctx, tx) })
 	}
 	if err != nil {
-		slog.WarnContext(ctx, "not all free slots could be given out", "run", h.ID, "error", err)
+		slog.WarnContext(h.Logging(ctx), "not all free slots could be given out", "error", err)
 	}
 	return nil
 }
@@ -198,7 +198,7 @@ func (ls *lines) handOver(ctx context.Context) {
 			continue
 		}
 		if err := service.Queue.Enqueue(ctx, Dispatch{Ref: c.Ref, After: c.Epoch, Handover: true}); err != nil {
-			slog.WarnContext(ctx, "a run whose turn has come could not be enqueued, and is left to the sweep", "run", c.ID, "error", err)
+			slog.WarnContext(c.Logging(ctx, StepID{}), "a run whose turn has come could not be enqueued, and is left to the sweep", "error", err)
 		}
 	}
 }

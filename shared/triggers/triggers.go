@@ -178,7 +178,8 @@ func (s Service) Failed(ctx context.Context, target Target, trigger nodes.Trigge
 		failure.Code, failure.Message = refusal.Code, refusal.Message
 	}
 	if err := s.index(target.Workspace).SetFailure(ctx, target.Version.Workflow, trigger.Name, failure); err != nil {
-		slog.ErrorContext(ctx, "a trigger's failure could not be stored", "workflow", target.Version.Workflow, "trigger", trigger.Name, "error", err)
+		slog.ErrorContext(ctx, "a trigger's failure could not be stored",
+			"workspace", target.Workspace, "workflow", target.Version.Workflow, "trigger", trigger.Name, "error", err)
 	}
 	return err
 }
