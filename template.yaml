@@ -1033,11 +1033,11 @@ Resources:
                 Action: ["dynamodb:GetItem", "dynamodb:Query"]
                 Resource: !GetAtt Table.Arn
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["_system#workspaces", "*#_triggers", "*#workflows", "*#config", "*#keys", "*#idempotency#*"]}}
-              # A new run, its places in the lists and its receipt are one transaction.
+              # A new run, its places in the lists and in a line, and its receipt are one transaction.
               - Effect: Allow
                 Action: ["dynamodb:PutItem", "dynamodb:DeleteItem"]
                 Resource: !GetAtt Table.Arn
-                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#_triggers", "*#idempotency#*", "*#run#*", "*#runs", "*#runs#*", "*#due"]}}
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#_triggers", "*#idempotency#*", "*#run#*", "*#runs", "*#runs#*", "*#due", "*#_concurrency#*"]}}
               - Effect: Allow
                 Action: secretsmanager:GetSecretValue
                 Resource:
