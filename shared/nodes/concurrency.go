@@ -47,14 +47,14 @@ func (c Concurrency) Check(check Check) {
 // CheckAgainst warns of a key that may never be found, since its rule would be skipped without a word.
 func (c Concurrency) CheckAgainst(check Check, input *Input) {
 	key := c.Exclusion.Key
-	if key.root == contextRoot && input.Around.Middleware.calls(WayIn) != CallsNothing {
+	if key.root == contextRoot && key.fields[0] != TriggerContext && input.Around.Middleware.calls(WayIn) != CallsNothing {
 		check.Warn(key.At, "no_effect", "the concurrency key is read when the run is started, so it sees nothing that middleware sets",
 			"give "+key.String()+" with the start, or take the key from the input")
 	}
 	if key.root != inputRoot {
 		return
 	}
-	shape := input.Shape()
+	shape := input.Schema.Shape()
 	for _, name := range key.fields {
 		inner, possible := shape.Field(name)
 		if _, err := strconv.Atoi(name); err == nil && !possible {

@@ -73,7 +73,7 @@ func (t Trigger) checkReferences(c Check) {
 		for _, ref := range use.Refs {
 			switch fields := triggerFields[t.Type]; {
 			case ref.Name(0) == "input":
-			case ref.Name(0) != "context" || (len(ref) > 1 && ref.Name(1) != "trigger"):
+			case ref.Name(0) != "context" || (len(ref) > 1 && ref.Name(1) != TriggerContext):
 				c.Error(use.At, "unknown_reference", fmt.Sprintf("%s has no value in a trigger", ref), "read the payload as input, or read context.trigger")
 			case len(ref) > 2 && !slices.Contains(fields, ref.Name(2)):
 				c.Error(use.At, "unknown_field", fmt.Sprintf("a trigger of type %s has no %s", t.Type, ref), finding.Suggest(ref.Name(2), fields))

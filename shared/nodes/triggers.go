@@ -25,6 +25,9 @@ const (
 	ScheduleTrigger = "schedule"
 )
 
+// TriggerContext is the field of a run's context that says what has triggered it.
+const TriggerContext = "trigger"
+
 // hookSecretPrefix starts the name of each secret that the function which takes webhooks may read.
 const hookSecretPrefix = "HOOK_"
 
@@ -156,7 +159,7 @@ func (s Schedule) Payloads() []*document.Node {
 func (t Trigger) Context(firing map[string]any) map[string]any {
 	fields := map[string]any{"name": t.Name, "type": t.Type}
 	maps.Copy(fields, firing)
-	return map[string]any{"trigger": fields}
+	return map[string]any{TriggerContext: fields}
 }
 
 // Labels fills in the trigger's scope.
