@@ -84,7 +84,7 @@ func gitHubHeaders(key, id, event, body string) []string {
 type delivered struct{ Outcome, ID string }
 
 func (r response) delivered(t require.TestingT, outcome string) (answer delivered) {
-	r.into(t, map[string]int{"started": http.StatusAccepted, "duplicate": http.StatusOK, "ignored": http.StatusOK}[outcome], &answer)
+	r.into(t, map[string]int{"started": http.StatusAccepted, "duplicate": http.StatusOK, "dropped": http.StatusOK, "ignored": http.StatusOK}[outcome], &answer)
 	require.Equal(t, outcome, answer.Outcome)
 	return answer
 }

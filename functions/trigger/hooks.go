@@ -52,6 +52,7 @@ func (h Hooks) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	var result triggers.Result
 	if post := readSignature(r.Header, body); post != nil {
+		post.Traceparent = r.Header.Get("Traceparent")
 		result, err = h.takeSigned(r.Context(), cmp.Or(workspace, auth.DefaultWorkspace), name, post)
 	} else {
 		result, err = h.takeWithKey(r, workspace, name, body)
@@ -124,7 +125,7 @@ func (h Hooks) takeWithKey(r *http.Request, workspace, name string, body []byte)
 	if workspace != "" && workspace != caller.Workspace {
 		return result, auth.Forbidden("the key is one of the workspace %s; post to /hooks/%[1]s/NAME", caller.Workspace)
 	}
-	id := cmp.Or(r.Header.Get("Idempotency-Key"), r.Header.Get("Webhook-Id"), rand.Text())
+	id := cmp.Or(r.Header.Get("Idempotency-Key"), r.Header.Get("Webhook-Id"))
 	if len(id) > longestID {
 		return result, fault.New(fault.Validation, "invalid_request", "the id of a post may have %d bytes", longestID)
 	}
@@ -132,5 +133,8 @@ func (h Hooks) takeWithKey(r *http.Request, workspace, name string, body []byte)
 	if err != nil {
 		return result, err
 	}
-	return h.Triggers.Deliver(r.Context(), target, triggers.Delivery{Source: "key", ID: id, Body: body, Fields: eventField(""), Sender: caller.Name})
+	return h.Triggers.Deliver(r.Context(), target, triggers.Delivery{
+		Source: "key", ID: cmp.Or(id, rand.Text()), Chosen: id != "",
+		Body: body, Fields: eventField(""), Sender: caller.Name, Traceparent: r.Header.Get("Traceparent"),
+	})
 }

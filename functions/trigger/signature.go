@@ -50,7 +50,7 @@ func readSignature(header http.Header, body []byte) *signedPost {
 func readStandard(header http.Header, body []byte) *signedPost {
 	id := header.Get("Webhook-Id")
 	seconds, err := strconv.ParseInt(header.Get("Webhook-Timestamp"), 10, 40)
-	post := &signedPost{Delivery: triggers.Delivery{Source: "webhook", ID: id, Body: body, Fields: eventField("")}, at: time.Unix(seconds, 0)}
+	post := &signedPost{Delivery: triggers.Delivery{Source: "webhook", ID: id, Chosen: true, Body: body, Fields: eventField("")}, at: time.Unix(seconds, 0)}
 	post.isSignedBy = func(secret string) bool {
 		return err == nil && standardID.MatchString(id) && !standardText.MatchString(id+".") &&
 			notify.Webhook{Secret: secret}.HasSigned(id, post.at, body, header.Get("Webhook-Signature"))

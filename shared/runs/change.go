@@ -82,12 +82,18 @@ func (h *Handle) Update(ctx context.Context, change func(*Change) error) error {
 	if made == nil || err != nil {
 		return err
 	}
-	if made.committed = true; made.rescheduled {
-		h.service.SetAlarm(context.WithoutCancel(ctx), made.Run)
-	}
-	h.service.watchers.notify(h.Ref)
-	made.logEnds(ctx)
+	made.follow(ctx)
 	return nil
+}
+
+// follow does what must wait until the change is stored.
+func (c *Change) follow(ctx context.Context) {
+	service := c.handle.service
+	if c.committed = true; c.rescheduled {
+		service.SetAlarm(context.WithoutCancel(ctx), c.Run)
+	}
+	service.watchers.notify(c.Ref)
+	c.logEnds(ctx)
 }
 
 // Save writes a step with the change. It may be altered until the change ends.

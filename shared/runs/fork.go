@@ -77,14 +77,16 @@ func (s *Service) Fork(ctx context.Context, ref Ref, how Forking, by auditlog.Au
 	order.Origin = &Origin{Run: ref.ID, Point: Point{from.Node, from.Visit}, Edited: how.Output != nil}
 	details := from.details()
 	details["workflow"], details["version"], details["fork"], details["output_edited"] = run.Workflow, order.Version, copied.to.ID, how.Output != nil
-	err = copied.to.transact(ctx, func(tx *store.Tx) error {
+	var made *Change
+	err = copied.to.transact(ctx, func(tx *store.Tx) (err error) {
 		auditlog.Append(tx, ref.Workspace, by.Did(s.Now(), "run.forked", ref.ID, details))
-		return copied.to.create(ctx, tx, order, after)
+		made, err = copied.to.create(ctx, tx, order, after)
+		return err
 	})
 	if err != nil {
 		return ref, err
 	}
-	return copied.to.Ref, s.Queue.Enqueue(ctx, Dispatch{Ref: copied.to.Ref})
+	return copied.to.Ref, made.launch(ctx)
 }
 
 // order is what the run was started with.

@@ -72,7 +72,11 @@ func guardOrder(order Order, version *versions.Loaded) (guardedInput, error) {
 	if err != nil {
 		return guarded, err
 	}
-	plain, guarded.verdicts = inspect.Apply(version.Guardrails, nodes.WayIn, plain, nil)
+	rails := nodes.Guardrails{Input: slices.Clone(version.Guardrails.Input)}
+	for i, rail := range rails.Input {
+		rails.Input[i].Except = slices.Concat(rail.Except, order.Unguarded)
+	}
+	plain, guarded.verdicts = inspect.Apply(rails, nodes.WayIn, plain, nil)
 	guarded.input, guarded.context = plain["input"], plain["context"]
 	guarded.Redacted, guarded.Blocked = guarded.Redacted || guarded.verdicts.Redact(), guarded.verdicts.Block()
 	return guarded, nil

@@ -39,6 +39,8 @@ type Order struct {
 	Traceparent    string  `json:"-"`
 	// KeyAlone takes an order for a repeat by its key, whatever else has changed.
 	KeyAlone bool `json:"-"`
+	// Unguarded has the paths, as a guardrail's except would, of values that we made and no sender chose.
+	Unguarded []string `json:"-"`
 
 	originTurn *Turn
 	forked     *forked
@@ -55,6 +57,7 @@ type receipt struct {
 func (s *Service) Start(ctx context.Context, order Order) (Ref, bool, error) {
 	h := s.Open(newRef(order.Workspace))
 	ref, created := h.Ref, false
+	var made *Change
 	err := h.transact(ctx, func(tx *store.Tx) error {
 		earlier, err := h.useKey(ctx, tx, order)
 		if ref.ID, created = cmp.Or(earlier, h.ID), earlier == "" || earlier == h.ID; err != nil || earlier != "" {
@@ -64,7 +67,8 @@ func (s *Service) Start(ctx context.Context, order Order) (Ref, bool, error) {
 		if err != nil {
 			return err
 		}
-		return h.create(ctx, tx, order, admission)
+		made, err = h.create(ctx, tx, order, admission)
+		return err
 	})
 	if err != nil {
 		return ref, false, err
@@ -72,7 +76,15 @@ func (s *Service) Start(ctx context.Context, order Order) (Ref, bool, error) {
 	if !created {
 		return ref, false, s.Revive(ctx, ref)
 	}
-	return ref, true, s.Queue.Enqueue(ctx, Dispatch{Ref: ref})
+	return ref, true, made.launch(ctx)
+}
+
+// launch follows the change that has stored a new run. One that was dropped has no other.
+func (c *Change) launch(ctx context.Context) error {
+	if c.follow(ctx); c.Status.Ended() {
+		return nil
+	}
+	return c.handle.service.Queue.Enqueue(ctx, Dispatch{Ref: c.Ref})
 }
 
 func newRef(workspace string) Ref { return Ref{workspace, strings.ToLower(ulid.Make().String())} }
@@ -128,6 +140,10 @@ func (s *Service) admit(ctx context.Context, order Order) (admitted admission, e
 	if admitted.guarded, err = guardOrder(order, admitted.Loaded); err != nil {
 		return admitted, err
 	}
+	// It will only fail, and must not keep a sound run waiting or have it dropped.
+	if admitted.guarded.Blocked != nil {
+		admitted.turn = nil
+	}
 	config, err := s.Versions.Registry.Config(ctx, order.Workspace, admitted.Version.ConfigPath)
 	if err != nil {
 		return admitted, err
@@ -142,11 +158,11 @@ func (s *Service) admit(ctx context.Context, order Order) (admitted admission, e
 	return admitted, s.checkBudgets(ctx, order, config)
 }
 
-func (h *Handle) create(ctx context.Context, tx *store.Tx, order Order, version admission) (err error) {
+func (h *Handle) create(ctx context.Context, tx *store.Tx, order Order, version admission) (_ *Change, err error) {
 	request := Request{Guarding: version.guarded.Guarding}
 	for value, content := range map[*store.Value]any{&request.Input: version.guarded.input, &request.Context: version.guarded.context, &request.Script: version.script} {
 		if *value, err = h.PutValue(ctx, content); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	now := h.service.Now()
@@ -160,10 +176,10 @@ func (h *Handle) create(ctx context.Context, tx *store.Tx, order Order, version 
 	c.Emit(ExecutionQueued, StepID{}, Data{"workflow": c.Workflow, "version": c.Version, "scripted": c.Scripted})
 	version.guarded.announce(c)
 	if err := c.enter(ctx, version); err != nil {
-		return err
+		return nil, err
 	}
 	c.commit("")
-	return nil
+	return c, nil
 }
 
 func (s *Service) versionFor(ctx context.Context, order Order) (*versions.Loaded, error) {

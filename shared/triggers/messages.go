@@ -21,6 +21,7 @@ const (
 	WorkflowAttribute  = "workflow"
 	WorkspaceAttribute = "workspace"
 	KeyAttribute       = "idempotency_key"
+	TraceAttribute     = "traceparent"
 	ErrorAttribute     = "agentforge_error"
 )
 
@@ -185,7 +186,10 @@ func (s Service) deliverMessage(ctx context.Context, queue Queue, workflow strin
 	case len(message.key()) > longestKey:
 		return s.Failed(ctx, target, target.Triggers[0], message.ID, fault.New(fault.Validation, "invalid_payload", "the attribute %s has more than %d bytes", KeyAttribute, longestKey))
 	}
-	_, err = s.Deliver(ctx, target, Delivery{Source: "sqs", ID: message.key(), Body: []byte(message.Body)})
+	_, err = s.Deliver(ctx, target, Delivery{
+		Source: "sqs", ID: message.key(), Chosen: message.key() != message.ID,
+		Body: []byte(message.Body), Traceparent: message.Attributes[TraceAttribute].Text,
+	})
 	return err
 }
 

@@ -10,6 +10,7 @@ import (
 	"agentforge/shared/expr"
 	"agentforge/shared/fault"
 	"agentforge/shared/finding"
+	"agentforge/shared/guardrail/inspect"
 	"agentforge/shared/jsonvalue"
 	"agentforge/shared/nodes"
 	"agentforge/shared/runs"
@@ -26,6 +27,8 @@ const (
 	Started   = "started"
 	Duplicate = "duplicate"
 	Ignored   = "ignored"
+	// Dropped is a run that was cancelled at once, since its concurrency key was taken.
+	Dropped = "dropped"
 )
 
 // Result is what became of a delivery.
@@ -46,11 +49,14 @@ type Target struct {
 type Delivery struct {
 	// Source is the space in which ID is unique.
 	Source, ID string
-	Body       []byte
+	// Chosen is set if ID is the sender's text, and not one that we or SQS made.
+	Chosen bool
+	Body   []byte
 	// Fields are its part of context.trigger, besides the id.
 	Fields map[string]any
 	// Sender names the API key that it came with, if any.
-	Sender string
+	Sender      string
+	Traceparent string
 }
 
 func (s Service) index(workspace string) index.Index {
@@ -88,7 +94,10 @@ func (s Service) Deliver(ctx context.Context, target Target, delivery Delivery) 
 		payload, err := readPayload(delivery.Body, trigger, target.Loaded)
 		result := Result{}
 		if err == nil {
-			result, err = s.fire(ctx, target, trigger, firing{delivery.Source + ":" + delivery.ID, delivery.Sender, payload, fields})
+			result, err = s.fire(ctx, target, trigger, firing{
+				key: delivery.Source + ":" + delivery.ID, sender: delivery.Sender, traceparent: delivery.Traceparent,
+				payload: payload, fields: fields, chosenID: delivery.Chosen,
+			})
 		}
 		if result.Outcome != Ignored {
 			return result, s.Failed(ctx, target, trigger, delivery.ID, err)
@@ -100,16 +109,28 @@ func (s Service) Deliver(ctx context.Context, target Target, delivery Delivery) 
 // firing is one run to be started.
 type firing struct {
 	// key does not depend on the version, so a delivery that is repeated after an activation is still known.
-	key, sender string
-	payload     any
-	fields      map[string]any
+	key                 string
+	sender, traceparent string
+	payload             any
+	fields              map[string]any
+	chosenID            bool
+}
+
+// unguarded lists what no sender has written. A guardrail that looks for digits would else block runs by the luck of a hash.
+func (f firing) unguarded() []string {
+	const root = "context." + nodes.TriggerContext + "."
+	paths := []string{root + "name", root + "type", root + "scheduled_at"}
+	if !f.chosenID {
+		paths = append(paths, root+"id")
+	}
+	return paths
 }
 
 func (s Service) fire(ctx context.Context, target Target, trigger nodes.Trigger, f firing) (_ Result, err error) {
 	// The version is named, since only its own triggers were audited with it. No header can hold a NUL, so no caller can take the key first.
 	order := runs.Order{
 		Workspace: target.Workspace, Workflow: target.Version.Workflow, Version: target.Version.Number,
-		Input: f.payload, Context: trigger.Context(f.fields),
+		Input: f.payload, Context: trigger.Context(f.fields), Unguarded: f.unguarded(), Traceparent: f.traceparent,
 		StartedBy: "trigger:" + trigger.Name, IdempotencyKey: "\x00" + f.key, KeyAlone: true,
 	}
 	if f.sender != "" {
@@ -135,10 +156,15 @@ func (s Service) fire(ctx context.Context, target Target, trigger nodes.Trigger,
 	switch {
 	case err != nil:
 		return Result{}, err
-	case created:
-		return Result{Started, ref.ID}, nil
+	case !created:
+		return Result{Duplicate, ref.ID}, nil
+	case target.Exclusion.Drops():
+		// The run is stored, so a read that fails is no reason to deliver it again.
+		if run, err := s.Runs.Open(ref).Run(ctx); err == nil && run.StoppedBy == runs.DropActor {
+			return Result{Dropped, ref.ID}, nil
+		}
 	}
-	return Result{Duplicate, ref.ID}, nil
+	return Result{Started, ref.ID}, nil
 }
 
 // unusable blames the payload for an expression's error, unless it was cut short.
@@ -160,19 +186,20 @@ func Refusal(err error) *fault.Error {
 	return nil
 }
 
-// Failed keeps an error, which may be nil, as a trigger's last failure, and returns it without secrets.
+// Failed keeps an error, which may be nil, as a trigger's last failure, and returns it without secrets or what a guardrail keeps back.
 func (s Service) Failed(ctx context.Context, target Target, trigger nodes.Trigger, delivery string, err error) error {
 	if err == nil || ctx.Err() != nil {
 		return err
 	}
 	screen, _ := s.Runs.Screen(ctx, target.Workspace, target.Version.ConfigPath) // at worst it knows only shapes
+	redact := func(text string) string { return inspect.Scrub(target.Guardrails, screen.Redact(text)) }
 	failure := index.TriggerFailure{
-		At: s.Runs.Now(), Version: target.Version.Number, Delivery: screen.Redact(delivery),
+		At: s.Runs.Now(), Version: target.Version.Number, Delivery: redact(delivery),
 		Code: "internal_error", Message: "the run could not be started; the log has the cause",
 	}
 	if known := fault.As(err); known != nil {
 		redacted := *known
-		redacted.Message = screen.Redact(known.Message)
+		redacted.Message = redact(known.Message)
 		failure.Code, failure.Message, err = redacted.Code, redacted.Message, &redacted
 	} else if refusal := Refusal(err); refusal != nil {
 		failure.Code, failure.Message = refusal.Code, refusal.Message
