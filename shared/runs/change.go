@@ -82,12 +82,12 @@ func (h *Handle) Update(ctx context.Context, change func(*Change) error) error {
 	if made == nil || err != nil {
 		return err
 	}
-	made.followUp(ctx)
+	made.follow(ctx)
 	return nil
 }
 
-// followUp does what must wait until the change is stored.
-func (c *Change) followUp(ctx context.Context) {
+// follow does what must wait until the change is stored.
+func (c *Change) follow(ctx context.Context) {
 	service := c.handle.service
 	if c.committed = true; c.rescheduled {
 		service.SetAlarm(context.WithoutCancel(ctx), c.Run)

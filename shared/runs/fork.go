@@ -87,8 +87,7 @@ func (s *Service) Fork(ctx context.Context, ref Ref, how Forking, by auditlog.Au
 	if err != nil {
 		return ref, err
 	}
-	made.followUp(ctx)
-	return copied.to.Ref, s.Queue.Enqueue(ctx, Dispatch{Ref: copied.to.Ref})
+	return copied.to.Ref, made.launch(ctx)
 }
 
 // order is what the run was started with.

@@ -39,6 +39,8 @@ type Order struct {
 	Traceparent    string  `json:"-"`
 	// KeyAlone takes an order for a repeat by its key, whatever else has changed.
 	KeyAlone bool `json:"-"`
+	// Unguarded has the paths, as a guardrail's except would, of values that we made and no sender chose.
+	Unguarded []string `json:"-"`
 
 	originTurn *Turn
 	forked     *forked
@@ -73,8 +75,15 @@ func (s *Service) Start(ctx context.Context, order Order) (Ref, bool, error) {
 	if !created {
 		return ref, false, s.Revive(ctx, ref)
 	}
-	made.followUp(ctx) // a run that is dropped has no later change
-	return ref, true, s.Queue.Enqueue(ctx, Dispatch{Ref: ref})
+	return ref, true, made.launch(ctx)
+}
+
+// launch follows the change that has stored a new run. One that was dropped has no other.
+func (c *Change) launch(ctx context.Context) error {
+	if c.follow(ctx); c.Status.Ended() {
+		return nil
+	}
+	return c.handle.service.Queue.Enqueue(ctx, Dispatch{Ref: c.Ref})
 }
 
 func newRef(workspace string) Ref { return Ref{workspace, strings.ToLower(ulid.Make().String())} }
@@ -129,6 +138,10 @@ func (s *Service) admit(ctx context.Context, order Order) (admitted admission, e
 	}
 	if admitted.guarded, err = guardOrder(order, admitted.Loaded); err != nil {
 		return admitted, err
+	}
+	// It will only fail, and must not keep a sound run waiting or have it dropped.
+	if admitted.guarded.Blocked != nil {
+		admitted.turn = nil
 	}
 	config, err := s.Versions.Registry.Config(ctx, order.Workspace, admitted.Version.ConfigPath)
 	if err != nil {
