@@ -48,7 +48,7 @@ type workflowTool struct {
 }
 
 func newWorkflowTool(version *versions.Loaded) (*workflowTool, error) {
-	takes := &nodes.WorkflowTool{Takes: nodes.Promised(version.OfType(nodes.InputType)[0].Spec)}
+	takes := &nodes.WorkflowTool{Takes: version.InputSchema()}
 	t := &workflowTool{workflow: version.Name, takesAny: takes.Takes.Schema == nil, labels: version.Scope}
 	t.wraps = t.takesAny || takes.Wraps() || len(t.labels) > 0
 	source := takes.Parameters()

@@ -16,7 +16,7 @@ import (
 // readPayload takes a body for JSON if it is that, and else for text. No signature covers a content type, so none has a say.
 func readPayload(body []byte, trigger nodes.Trigger, version *versions.Loaded) (any, error) {
 	body = bytes.TrimPrefix(body, []byte("\ufeff"))
-	shape := version.OfType(nodes.InputType)[0].Spec.Shape()
+	shape := version.InputSchema().Shape()
 	// For a workflow that takes only text, 42 is a text too.
 	wantsText := trigger.Delivered.Input == nil && shape != nil && shape.TypeName() == "string"
 	trimmed := bytes.TrimSpace(body)
