@@ -131,6 +131,7 @@ func TestASessionsKeyIsChecked(t *testing.T) {
 	}
 	s.run(byUser, of("[EMAIL]")).failedWith(t, "ask", "invalid_session_key", "input.users[0].user-id, has been redacted to [EMAIL]")
 	s.run(byUser, of("chat-[REDACTED:phone]")).failedWith(t, "ask", "invalid_session_key", "different people would share one session")
+	s.run(byUser, of("email]")).failedWith(t, "ask", "invalid_session_key", "different people would share one session")
 	s.run(byUser, of(true)).failedWith(t, "ask", "invalid_session_key", "neither a text nor a number")
 	require.Empty(t, s.agentSessions(""))
 	s.run(byUser, of("u1"))

@@ -11,8 +11,9 @@ import (
 	"agentforge/shared/step"
 )
 
-// placeholder matches what redaction leaves behind: [redacted:NAME], [REDACTED_EMAIL], [EMAIL].
-var placeholder = regexp.MustCompile(`\[(?:(?i:redacted)[^\]]*|[A-Z][A-Z0-9_]+)\]`)
+// placeholder matches what redaction leaves behind: [redacted:NAME], [REDACTED_EMAIL], [EMAIL]. It also
+// matches either half of the first, which is what middleware gets by splitting a message at a colon.
+var placeholder = regexp.MustCompile(`\[(?i:redacted)[^\]]*\]?|\[[A-Z][A-Z0-9_]+\]|^[\w.-]+\]`)
 
 // keyOf returns the value at a session's path, or "" if there is none.
 func keyOf(ctx context.Context, s *step.Step, path nodes.SessionKey) (string, error) {
@@ -29,7 +30,7 @@ func keyOf(ctx context.Context, s *step.Step, path nodes.SessionKey) (string, er
 	case string:
 		if mark := placeholder.FindString(s.Secrets.Redact(value)); mark != "" {
 			return "", fault.New(fault.Validation, "invalid_session_key",
-				"the session's key, %s, has been redacted to %s, so different people would share one session; use an id that no guardrail redacts, and that is no secret",
+				"the session's key, %s, has been redacted to %s, so different people would share one session; use an id that is no secret and that no guardrail redacts, or list its field under the guardrail's except",
 				path.Ref, mark)
 		}
 		if strings.TrimSpace(value) == "" {
