@@ -75,12 +75,12 @@ func (c *Conversation) askModel(ctx context.Context, name string, chosen nodes.M
 	reply := &model.Reply{}
 	err := c.Step.Call(ctx, step.Call{
 		Name: name, Kind: cmp.Or(c.Kind, runs.KindModel), Target: chosen.String(), Repeatable: true, Quote: quote, Arguments: c.prompted(request),
-		Retrying: func(ctx context.Context) (err error) {
+		Retrying: func(ctx context.Context, call *step.Call) (err error) {
 			// Once a reply is paid for, what led to it must stay as it was.
 			if c.Restart != nil && len(c.Legs) == 0 {
 				err = c.Restart(ctx)
 				request = c.request(chosen)
-				quote.InputTokens = request.MostInputTokens()
+				quote.InputTokens, call.Arguments = request.MostInputTokens(), c.prompted(request)
 			}
 			return err
 		},

@@ -64,7 +64,12 @@ func (c *Conversation) equip(ctx context.Context, box tools.Box, spec *nodes.Act
 
 // Reword replaces the message that has had no reply yet, and with it all that depends on the context.
 func (c *Conversation) Reword(ctx context.Context, box tools.Box, spec *nodes.Acting, message string) error {
-	c.Messages[len(c.Messages)-1].Text = message
+	if last := &c.Messages[len(c.Messages)-1]; last.Text != message {
+		last.Text, c.task = message, message
+		if err := c.Step.Given(ctx, message); err != nil {
+			return err
+		}
+	}
 	return c.equip(ctx, box, spec)
 }
 

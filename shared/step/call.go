@@ -29,7 +29,8 @@ type Call struct {
 	// Prepare, if set, does what has no effect, such as connecting, before the intent is written.
 	Prepare func(context.Context) error
 	// Retrying, if set, is called after each failure that is retried, also when the journal is replayed.
-	Retrying func(context.Context) error
+	// It may change the Arguments of the attempts to come.
+	Retrying func(context.Context, *Call) error
 	// Do makes the call. An error that is no *fault.Error counts as one that may have acted.
 	Do func(context.Context, Attempt) (Outcome, error)
 	// Given turns a result that a person supplies into what Do would have returned.
@@ -101,7 +102,7 @@ func (s *Step) Call(ctx context.Context, call Call, target any) error {
 		default:
 			if previous = entry; entry.State == runs.CallFailed {
 				if failures++; call.Retrying != nil {
-					err = call.Retrying(ctx)
+					err = call.Retrying(ctx, &call)
 				}
 			} else if entry.Reopened > 0 {
 				failures = 0
