@@ -3,6 +3,7 @@ package conversation
 import (
 	"agentforge/shared/jsonvalue"
 	"agentforge/shared/model"
+	"agentforge/shared/runs"
 )
 
 // maxPrompted is more than a span shows of a text.
@@ -11,7 +12,8 @@ const maxPrompted = 32 << 10
 // prompted is what the journal keeps of a request, or nil. It holds only what follows
 // the last reply, since whole requests would grow with the square of the turns.
 func (c *Conversation) prompted(request model.Request) any {
-	if !c.Step.IsTracedInFull() {
+	// What a guardrail's judge is asked about has not been let through yet.
+	if !c.Step.IsTracedInFull() || c.Kind == runs.KindGuardrail {
 		return nil
 	}
 	keep := func(text string) string { return jsonvalue.Shorten(c.Step.Secrets.Redact(text), maxPrompted) }
