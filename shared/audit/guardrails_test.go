@@ -14,6 +14,9 @@ func TestGuardrailsClearNothingAndCanTaint(t *testing.T) {
 		blocks("a function that redacts with the context", "which no approval has shown", "in -> ok -> draft -> post -> out", fmt.Sprintf(mixesIn, "redact")),
 		passes("one that only blocks", "in -> ok -> draft -> post -> out", fmt.Sprintf(mixesIn, "block")),
 		blocks("what a Lambda has fetched", "the result of lambda.peek", "own -> pay -> out", "/guardrails: {input: [{type: custom, mode: redact, function: {lambda: peek}}]}"),
+		blocks("it in the input, beside what before makes", "the result of lambda.peek", "own -> pay -> out", rewords,
+			"/guardrails: {input: [{type: custom, mode: redact, function: {lambda: peek}}]}"),
+		passes("a trusted input, of which only before has read the context", "own -> pay -> out", quotes, "/guardrails: {input: [{type: pii, mode: redact}]}"),
 	)
 	try(t, "unhandled_error", passes("an input and an output", "in -> out", "/defaults: {}", "/guardrails: {input: [{type: pii}], output: [{type: pii}]}"))
 	try(t, "guardrail_writes", example{"blocks a Lambda that writes", flow("flow", "own -> out", "/guardrails: {input: [{type: custom, function: {lambda: deploy}}]}"), "", "may write"})

@@ -15,10 +15,14 @@ func (e *explorer) enter(s *state, did deed) deed {
 	return deed{reads: cmp.Or(payload.to(e.input, "the input"), did.reads), output: cmp.Or(payload, did.output)}
 }
 
-// rewritten notes what an input node's before leaves behind: the payload as it was, and a context that is made of all that it has read.
+// rewritten notes what an input node's before leaves behind: the payload as the guardrails left it, and a context that is made of all that it has read.
 func (e *explorer) rewritten(s *state, output *Trail) {
+	payload := s.facts[fact{kind: given}].to(e.input, "")
+	if guardrailsMixIn(e.input) {
+		payload = cmp.Or(payload, output)
+	}
 	for _, path := range e.paths[e.payload] {
-		s.facts.set(fact{kind: untrusted, node: e.payload, name: path}, s.facts[fact{kind: given}].to(e.input, ""))
+		s.facts.set(fact{kind: untrusted, node: e.payload, name: path}, payload)
 	}
 	if nodes.MiddlewareOf(e.input.Spec).UsesContext(nodes.WayIn) {
 		for _, path := range e.contextPaths {

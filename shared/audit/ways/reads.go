@@ -81,12 +81,17 @@ func readsOf(node *workflow.Node) (reads []read) {
 	if middleware := nodes.MiddlewareOf(node.Spec); middleware.UsesContext(nodes.WayIn) || middleware.UsesContext(nodes.WayOut) {
 		reads = append(reads, readOf(expr.Ref{"context"}))
 	}
-	for _, rail := range nodes.GuardrailsOf(node.Spec) {
-		if rail.Function != nil && rail.Mode == nodes.ModeRedact && rail.Function.ReadsContext() {
-			reads = append(reads, readOf(expr.Ref{"context"}))
-		}
+	if guardrailsMixIn(node) {
+		reads = append(reads, readOf(expr.Ref{"context"}))
 	}
 	return reads
+}
+
+// guardrailsMixIn reports whether a node's guardrails can put into a value what was not in it: the context, or what a Lambda fetches.
+func guardrailsMixIn(node *workflow.Node) bool {
+	return slices.ContainsFunc(nodes.GuardrailsOf(node.Spec), func(rail nodes.Guardrail) bool {
+		return rail.Function != nil && rail.Mode == nodes.ModeRedact && rail.Function.ReadsContext()
+	})
 }
 
 // source returns the node whose output is read, or nil.
