@@ -25,4 +25,5 @@ nodes:
     guardrails: {output: [{type: pii}]}
   out: {type: output}
   also: {type: output}
-edges: [in -> draft -> out, draft -> also]
+  chat: {type: agent, model: openai/gpt-4o, prompt: Hi, session: {key: context.chat}}
+edges: [in -> draft -> out, draft -> chat -> also]
