@@ -3,7 +3,6 @@ package conversation
 import (
 	"agentforge/shared/jsonvalue"
 	"agentforge/shared/model"
-	"agentforge/shared/runs"
 )
 
 // maxPrompted is more than a span shows of a text.
@@ -12,8 +11,7 @@ const maxPrompted = 32 << 10
 // prompted is what the journal keeps of a request, or nil. It holds only what follows
 // the last reply, since whole requests would grow with the square of the turns.
 func (c *Conversation) prompted(request model.Request) any {
-	// What a guardrail's judge is asked about has not been let through yet.
-	if !c.Step.IsTracedInFull() || c.Kind == runs.KindGuardrail {
+	if !c.Step.IsTracedInFull() {
 		return nil
 	}
 	keep := func(text string) string { return jsonvalue.Shorten(c.Step.Secrets.Redact(text), maxPrompted) }

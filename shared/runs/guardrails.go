@@ -110,14 +110,13 @@ func (g guardedInput) announce(c *Change) {
 	}
 }
 
-// Withholds reports whether a call may hold an answer that the step's output guardrails have not let through as it is.
-// The step may be nil.
-func (s *Step) Withholds(call *Call, spec nodes.Spec) bool {
+// withholds reports whether a call may hold an answer that the step's output guardrails have not let through as it is.
+func (s *Step) withholds(call *Call, spec nodes.Spec) bool {
 	wrapping, sides := nodes.WrappingOf(spec)
 	if len(sides) == 0 || sides[len(sides)-1] != nodes.WayOut || !wrapping.Guardrails.Enforce(nodes.WayOut) {
 		return false
 	}
-	current := s != nil && s.Cleared && call.State == CallDone && strings.HasPrefix(call.Name, s.Named(""))
+	current := s.Cleared && call.State == CallDone && strings.HasPrefix(call.Name, s.Named(""))
 	return !current && (call.Kind == KindModel || call.Kind == KindGuardrail || call.Kind == KindFunction)
 }
 

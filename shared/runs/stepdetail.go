@@ -72,7 +72,7 @@ func (s *Service) ViewStep(ctx context.Context, ref Ref, id StepID) (*StepDetail
 	calls = slices.DeleteFunc(calls, func(call *Call) bool { return call.Step != id })
 	detail.Calls = make([]CallView, len(calls))
 	for i, call := range calls {
-		if detail.Calls[i] = v.call(ctx, call); step.Withholds(call, program.Node(id.Node).Spec) {
+		if detail.Calls[i] = v.call(ctx, call); step.withholds(call, program.Node(id.Node).Spec) {
 			detail.Calls[i].withhold()
 		}
 	}

@@ -35,17 +35,13 @@ func (t *Trace) describeCall(ctx context.Context, d *draft) {
 		d.failure = fault.New(fault.Transient, "interrupted", "the call was given up, or its process died")
 	}
 	d.set(outcome, string(state))
-	d.withheld = t.Steps[call.Step].Withholds(call, d.parent.node.Spec)
-	d.flag("agentforge.call.withheld", d.withheld)
 	switch call.Kind {
 	case runs.KindModel:
 		t.describeChat(ctx, d)
 	case runs.KindTool, runs.KindWorkflow:
 		t.describeTool(ctx, d)
 	default:
-		if d.name = call.Kind + " " + call.Target; d.withheld {
-			break
-		}
+		d.name = call.Kind + " " + call.Target
 		t.capture(ctx, d, input, call.Arguments)
 		if call.Kind != runs.KindDiscovery { // every run would repeat the tools' schemas
 			t.capture(ctx, d, output, call.Result)

@@ -7,8 +7,6 @@ import (
 
 	"agentforge/shared/jsonvalue"
 	"agentforge/shared/model"
-	"agentforge/shared/nodes"
-	"agentforge/shared/runs"
 	"agentforge/shared/store"
 )
 
@@ -69,15 +67,6 @@ func (t *Trace) captureValue(d *draft, at slot, content any) {
 	}
 }
 
-// guardedInput is the run's input as its guardrails have left it. The request has only been through those that need no call.
-func guardedInput(source Source) store.Value {
-	if !source.Program.Guardrails.Enforce(nodes.WayIn) {
-		return source.Request.Input
-	}
-	entered := source.Steps[runs.StepID{Node: source.Program.OfType(nodes.InputType)[0].ID, Visit: 1}]
-	return cmp.Or(entered, &runs.Step{}).Input
-}
-
 // message and part are as the GenAI conventions have them.
 type message struct {
 	Role         string `json:"role"`
@@ -101,12 +90,7 @@ func (t *Trace) captureChat(ctx context.Context, d *draft, reply *model.Reply) {
 	}
 	var prompt model.Prompt
 	var asked []message
-	if !d.withheld {
-		t.decode(ctx, d.call.Arguments, &prompt)
-	} else if reply != nil {
-		reply = &model.Reply{ToolCalls: reply.ToolCalls, Stop: reply.Stop}
-	}
-	if prompt.System != "" {
+	if t.decode(ctx, d.call.Arguments, &prompt); prompt.System != "" {
 		asked = append(asked, message{Role: "system", Parts: []part{{Type: "text", Content: t.text(prompt.System)}}})
 	}
 	for _, said := range prompt.Messages[:min(len(prompt.Messages), maxParts)] {

@@ -49,7 +49,6 @@ type Trace struct {
 	blobs    store.Blobs
 	secrets  *secret.Set
 	captures bool
-	input    store.Value
 	unsent   []*span
 	shared   attributes
 	unread   error
@@ -64,7 +63,7 @@ func (to *Destination) Prepare(ctx context.Context, source Source) *Trace {
 	if call := grown.unsettled(source.Lost); call != nil {
 		t.Unsettled, t.unsent = call.start, slices.DeleteFunc(t.unsent, func(s *span) bool { return s.endSeq >= call.endSeq })
 	}
-	t.input, t.shared = guardedInput(source), t.describeAll(ctx)
+	t.shared = t.describeAll(ctx)
 	return t
 }
 

@@ -31,8 +31,6 @@ type draft struct {
 	name    string
 	kind    trace.Span_SpanKind
 	failure *fault.Error
-	// withheld is set on a call that may hold what an output guardrail has not let through.
-	withheld bool
 }
 
 // operate names a span as the GenAI conventions do.
@@ -142,7 +140,7 @@ func (t *Trace) describeRun(ctx context.Context, d *draft) {
 		d.set("agentforge.stopped_by", run.StoppedBy)
 	}
 	d.failure = failureOf(d.closing)
-	if t.capture(ctx, d, input, t.input); d.closing.Type == runs.ExecutionCompleted {
+	if t.capture(ctx, d, input, t.Request.Input); d.closing.Type == runs.ExecutionCompleted {
 		t.capture(ctx, d, output, run.Output)
 	}
 }
