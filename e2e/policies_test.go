@@ -199,11 +199,13 @@ func TestRolesGrantNoMoreThanTheirFunctionsNeed(t *testing.T) {
 		{action: "dynamodb:GetItem", resource: table, leadingKey: "default#_passwords"}:                                      {"api"},
 		{action: "dynamodb:PutItem", resource: table, leadingKey: "default#_log"}:                                            {"api", "approve"},
 		{action: "dynamodb:PutItem", resource: table, leadingKey: "default#config"}:                                          {"api"},
+		{action: "dynamodb:PutItem", resource: table, leadingKey: "default#workflow#runs"}:                                   {"api"},
+		{action: "dynamodb:PutItem", resource: table, leadingKey: "default#agent#due"}:                                       {"api"},
 		{action: "dynamodb:PutItem", resource: table, leadingKey: "default#workflow#run"}:                                    {"api"},
 		{action: "secretsmanager:GetSecretValue", resource: settings["AGENTFORGE_OWNER_KEY"]}:                                {"api", "trigger"},
 		{action: "secretsmanager:GetSecretValue", resource: settings["AGENTFORGE_SIGNING_KEY"]}:                              {"api", "approve", "notify", "trigger"},
-		{action: "secretsmanager:GetSecretValue", resource: arn("secretsmanager", "secret:agentforge/e2e/default/A-AbCdEf")}: {"agent", "agentloop", "tool", "router", "evaluator", "transform", "notify"},
-		{action: "lambda:InvokeFunction", resource: arn("lambda", "function:agentforge-user-x")}:                             {"agent", "agentloop", "tool", "evaluator", "transform"},
+		{action: "secretsmanager:GetSecretValue", resource: arn("secretsmanager", "secret:agentforge/e2e/default/A-AbCdEf")}: {"agent", "agentloop", "tool", "router", "evaluator", "transform", "boundary", "notify"},
+		{action: "lambda:InvokeFunction", resource: arn("lambda", "function:agentforge-user-x")}:                             {"agent", "agentloop", "tool", "evaluator", "transform", "boundary"},
 		{action: "lambda:InvokeFunction", resource: arn("lambda", "function:e2e_api")}:                                       nil,
 	} {
 		var allowed []string
