@@ -302,7 +302,7 @@ Resources:
           - Effect: Allow
             Action: ["dynamodb:PutItem", "dynamodb:DeleteItem"]
             Resource: !GetAtt Table.Arn
-            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#run#*", "*#runs#status#*", "*#budget#*", "*#due", "*#_concurrency#*"]}}
+            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#run#*", "*#runs#status#*", "*#budget#*", "*#_due", "*#_concurrency#*"]}}
           # A run that ends enqueues the one that gets its key or its slot.
           - Effect: Allow
             Action: sqs:SendMessage
@@ -819,7 +819,7 @@ Resources:
               - Effect: Allow
                 Action: dynamodb:PutItem
                 Resource: !GetAtt Table.Arn
-                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#_log", "*#run#*", "*#runs#status#*", "*#budget#*", "*#due", "*#_concurrency#*"]}}
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#_log", "*#run#*", "*#runs#status#*", "*#budget#*", "*#_due", "*#_concurrency#*"]}}
 
   NotifyFunction:
     Type: AWS::Serverless::Function
@@ -940,7 +940,7 @@ Resources:
               - Effect: Allow
                 Action: ["dynamodb:GetItem", "dynamodb:Query"]
                 Resource: !GetAtt Table.Arn
-                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["_system#workspaces", "*#runs#status#*", "*#run#*", "*#due"]}}
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["_system#workspaces", "*#runs#status#*", "*#run#*", "*#_due"]}}
               - Effect: Allow
                 Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:DeleteItem"]
                 Resource: !GetAtt Table.Arn
@@ -1037,7 +1037,7 @@ Resources:
               - Effect: Allow
                 Action: ["dynamodb:PutItem", "dynamodb:DeleteItem"]
                 Resource: !GetAtt Table.Arn
-                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#_triggers", "*#idempotency#*", "*#run#*", "*#runs", "*#runs#*", "*#due", "*#_concurrency#*"]}}
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#_triggers", "*#idempotency#*", "*#run#*", "*#runs#*", "*#_due", "*#_concurrency#*"]}}
               - Effect: Allow
                 Action: secretsmanager:GetSecretValue
                 Resource:

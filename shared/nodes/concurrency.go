@@ -33,8 +33,8 @@ func (e Exclusion) Drops() bool { return e.OnConflict == "drop" }
 // Restricts reports whether there is any rule.
 func (c Concurrency) Restricts() bool { return c.MaxConcurrentRuns > 0 || c.Exclusion.Key.root != "" }
 
-// Check checks them.
-func (c Concurrency) Check(check Check) {
+// CheckConcurrency checks them.
+func (c Concurrency) CheckConcurrency(check Check) {
 	switch e := c.Exclusion; {
 	case e.Key.At != (finding.Position{}):
 	case e.OnConflict != "":

@@ -71,7 +71,7 @@ type Version struct {
 
 // The pins lie apart from their version, which the functions that write them may only read.
 func (v Version) key(server string) store.Key {
-	return store.Key{Partition: store.Partition(v.Workspace, "pins", v.Workflow, strconv.Itoa(v.Number)), Sort: server}
+	return store.Key{Partition: store.Partition(v.Workspace, "pins", v.Workflow+"@"+strconv.Itoa(v.Number)), Sort: server}
 }
 
 // Get returns a server's pins. It asks the store only if the process has seen none that settle the wanted tools.

@@ -11,7 +11,7 @@ import (
 // secondary index they are never behind, so recovery can rely on them. Their
 // sort key is the run's id, which sorts by time.
 
-func allRuns(workspace string) string { return store.Partition(workspace, "runs") }
+func allRuns(workspace string) string { return store.Partition(workspace, "runs", "all") }
 
 func runsOf(workspace, workflow string) string {
 	return store.Partition(workspace, "runs", "workflow", workflow)

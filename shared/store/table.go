@@ -33,6 +33,7 @@ var (
 type Key struct{ Partition, Sort string }
 
 // Partition builds a partition key. It starts with the workspace, so no lookup can cross into another.
+// The roles match keys by patterns such as *#_due, so one that may be written must not match a name that a user chose.
 func Partition(workspace string, parts ...string) string {
 	return workspace + "#" + strings.Join(parts, "#")
 }
