@@ -33,12 +33,12 @@ const (
 // Limits bound one run. Cost, tokens and agent calls have no limit unless one is set.
 type Limits struct {
 	At                finding.Position
-	MaxCost           *money.USD `json:"max_cost_usd"`
-	MaxTokens         int64      `json:"max_tokens" min:"1" max:"1000000000000"`
-	MaxAgentCalls     *int       `json:"max_agent_calls"`
-	MaxDuration       Duration   `json:"max_duration"`
-	MaxNodeExecutions int        `json:"max_node_executions" min:"1"`
-	OnExhausted       string     `json:"on_exhausted" enum:"pause,fail"`
+	MaxCost           *money.USD `json:"max_cost_usd" doc:"The most dollars that a run may spend on models."`
+	MaxTokens         int64      `json:"max_tokens" min:"1" max:"1000000000000" doc:"The most tokens that a run may use."`
+	MaxAgentCalls     *int       `json:"max_agent_calls" doc:"The most visits of nodes that ask a model."`
+	MaxDuration       Duration   `json:"max_duration" default:"30m" doc:"The longest that a run may work, such as 90s, 12h or 7d. Waiting for people is not counted."`
+	MaxNodeExecutions int        `json:"max_node_executions" min:"1" default:"100" doc:"The most visits of nodes in a run."`
+	OnExhausted       string     `json:"on_exhausted" enum:"pause,fail" default:"pause" doc:"What follows when a limit is reached."`
 }
 
 // Steps is the most node visits that a run may make.
@@ -53,8 +53,8 @@ func (l Limits) Time() time.Duration { return cmp.Or(time.Duration(l.MaxDuration
 // Raise is by how much limits are raised.
 type Raise struct {
 	USD        money.USD `json:"add_usd,omitempty" minimum:"0" doc:"Raises each limit in dollars that the run waits at, or else the run's max_cost_usd."`
-	Tokens     int64     `json:"add_tokens,omitempty" minimum:"0" maximum:"1000000000000"`
-	AgentCalls int       `json:"add_agent_calls,omitempty" minimum:"0" maximum:"1000000"`
+	Tokens     int64     `json:"add_tokens,omitempty" minimum:"0" maximum:"1000000000000" doc:"Raises max_tokens."`
+	AgentCalls int       `json:"add_agent_calls,omitempty" minimum:"0" maximum:"1000000" doc:"Raises max_agent_calls."`
 	Seconds    int64     `json:"add_seconds,omitempty" minimum:"0" maximum:"31536000" doc:"Raises max_duration."`
 	Steps      int       `json:"add_steps,omitempty" minimum:"0" maximum:"1000000" doc:"Raises max_node_executions."`
 }

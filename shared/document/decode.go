@@ -35,7 +35,7 @@ type Files interface {
 	Text(name string) (file, text string, err error)
 }
 
-// Unmarshaler is a type that decodes itself.
+// Unmarshaler is a type that decodes itself. It must be Described too.
 type Unmarshaler interface {
 	UnmarshalNode(d Decoder, key string, node *Node)
 }
@@ -139,7 +139,7 @@ func (d Decoder) decodeNumber(key string, node *Node, target reflect.Value, tag 
 		return
 	}
 	number, _ := strconv.ParseFloat(node.Literal, 64) // out of range gives an infinity, refused below
-	low, high := cmp.Or(tag.Get("min"), "0"), cmp.Or(tag.Get("max"), "1000000000")
+	low, high := bounds(tag)
 	lowest, _ := strconv.ParseFloat(low, 64)
 	highest, _ := strconv.ParseFloat(high, 64)
 	problem := fmt.Sprintf("%s cannot be %s", key, node.Text)
@@ -153,4 +153,8 @@ func (d Decoder) decodeNumber(key string, node *Node, target reflect.Value, tag 
 	default:
 		target.SetInt(int64(number))
 	}
+}
+
+func bounds(tag reflect.StructTag) (low, high string) {
+	return cmp.Or(tag.Get("min"), "0"), cmp.Or(tag.Get("max"), "1000000000")
 }

@@ -13,19 +13,19 @@ import (
 type Acting struct {
 	Binding
 	Asking
-	SystemPrompt Template `json:"system_prompt"`
-	Context      Shared   `json:"context"`
+	SystemPrompt Template `json:"system_prompt" doc:"What the model is told before the user's message."`
+	Context      Shared   `json:"context" doc:"The fields of the run's context that the model sees, or a value of its own."`
 	// Attachments gives the ids of files.
-	Attachments *Mapping `json:"attachments"`
-	Tools       []Grant  `json:"tools"`
+	Attachments *Mapping `json:"attachments" doc:"Expressions that give the ids of files for the model to read: PDFs, images and text."`
+	Tools       []Grant  `json:"tools" doc:"The tools that the model may call: server.tool, server.*, or a mapping with terms."`
 	// MaxIterations bounds the model's turns.
-	MaxIterations int `json:"max_iterations" min:"1" max:"10000"`
+	MaxIterations int `json:"max_iterations" min:"1" max:"10000" doc:"The most turns that the model may take."`
 
-	References []Reference `json:"references"`
-	Outputs    Outputs     `json:"outputs"`
+	References []Reference `json:"references" doc:"Earlier nodes' outputs to add to the message, each NODE or NODE.FIELD."`
+	Outputs    Outputs     `json:"outputs" doc:"The fields that the model must answer with."`
 
 	Wrapping
-	Session *Session `json:"session"`
+	Session *Session `json:"session" doc:"Gives the agent the turns of earlier runs."`
 }
 
 // Ports implements Spec.
@@ -90,8 +90,8 @@ func (s *Shared) UnmarshalNode(d document.Decoder, key string, node *document.No
 // Agent asks a model, which may call tools before it answers.
 type Agent struct {
 	Acting
-	Prompt       Template `json:"prompt"`
-	OutputSchema Schema   `json:"output_schema"`
+	Prompt       Template `json:"prompt" doc:"The user's message. By default what came in."`
+	OutputSchema Schema   `json:"output_schema" doc:"The JSON Schema of the object that the model must answer with."`
 }
 
 // LowerOutputs makes the declared outputs the node's output_schema.
@@ -139,9 +139,9 @@ func (a *Agent) Check(c Check) {
 // AgentLoop works towards a goal until it is done, or out of budget or turns.
 type AgentLoop struct {
 	Acting
-	Goal Template `json:"goal"`
+	Goal Template `json:"goal" doc:"What to achieve. By default what came in."`
 	// Messages gives the conversation before the goal.
-	Messages *Mapping `json:"messages"`
+	Messages *Mapping `json:"messages" doc:"The conversation before the goal: {role, content} items, or an expression that gives them."`
 }
 
 // Turns bounds a loop's turns.

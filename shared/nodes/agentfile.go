@@ -22,22 +22,22 @@ var AgentKeys = []string{
 // AgentFile is an agent apart from any job: what all the nodes that bind it have in common.
 type AgentFile struct {
 	At          finding.Position
-	Format      string `json:"version" enum:"1,1.0"`
-	Name        string `json:"name" required:"add one, such as name: my-agent"`
-	Description string `json:"description"`
-	Type        string `json:"type" enum:"llm,tool,sequential"`
+	Format      string `json:"version" enum:"1,1.0" doc:"The version of the file's format."`
+	Name        string `json:"name" required:"add one, such as name: my-agent" doc:"The agent's name."`
+	Description string `json:"description" doc:"What the agent is for."`
+	Type        string `json:"type" enum:"llm,tool,sequential" doc:"What the agent does."`
 	Asking
-	SystemPrompt  Template               `json:"system_prompt"`
-	MaxIterations int                    `json:"max_iterations" min:"1" max:"10000"`
-	Tools         []ListedTool           `json:"tools"`
-	Knowledge     []Dataset              `json:"knowledge"`
-	Env           Environment            `json:"env"`
-	Permissions   []workspace.Permission `json:"permissions"`
+	SystemPrompt  Template               `json:"system_prompt" doc:"What the model is told before the user's message. It may mention {{skill.NAME}} and {{file.NAME}}."`
+	MaxIterations int                    `json:"max_iterations" min:"1" max:"10000" doc:"The most turns that the model may take."`
+	Tools         []ListedTool           `json:"tools" doc:"The tools that the model may call: server.tool, server.*, or a mapping with terms."`
+	Knowledge     []Dataset              `json:"knowledge" doc:"The datasets that the model may search."`
+	Env           Environment            `json:"env" doc:"Variables for the agent's commands. An admin must allow each."`
+	Permissions   []workspace.Permission `json:"permissions" doc:"What the agent may do, each as resource:action."`
 	// These are for a node that has none of its own.
-	OutputSchema Schema `json:"output_schema"`
+	OutputSchema Schema `json:"output_schema" doc:"The JSON Schema of the object that the model must answer with."`
 	workspace.Defaults
 	Wrapping
-	Session *Session `json:"session"`
+	Session *Session `json:"session" doc:"Gives the agent the turns of earlier runs."`
 	Starting
 
 	// Version is its number in the roster, or 0 for a file beside the workflow.

@@ -26,23 +26,23 @@ const (
 
 // Approval waits for a person.
 type Approval struct {
-	Mode string `json:"approval_mode" enum:"approve_reject,provide_input,edit_output"`
+	Mode string `json:"approval_mode" enum:"approve_reject,provide_input,edit_output" default:"approve_reject" doc:"Whether the person only decides, gives a value, or may edit what came in."`
 	// Schema is what the person's value must fit.
-	Schema    Schema    `json:"schema"`
-	Actions   []Action  `json:"actions"`
-	Approvers Approvers `json:"approvers"`
+	Schema    Schema    `json:"schema" doc:"What the person's value must fit."`
+	Actions   []Action  `json:"actions" doc:"Further answers, each of which adds a port."`
+	Approvers Approvers `json:"approvers" doc:"Who alone may answer: email addresses or groups. They must sign in."`
 	Display   struct {
-		Show []Shown `json:"show"`
-	} `json:"display"`
+		Show []Shown `json:"show" doc:"Expressions, or cost_so_far. By default the run's input and what came in."`
+	} `json:"display" doc:"What the person sees."`
 
 	Notification *struct {
 		At finding.Position
 		workspace.Audience
-		Message Template `json:"message"`
-	} `json:"notification"`
-	TimeoutHours         float64  `json:"timeout_hours" min:"0.00001" max:"8000"`
-	OnTimeout            string   `json:"on_timeout" enum:"escalate,auto_approve,auto_reject"`
-	EscalationRecipients []string `json:"escalation_recipients"`
+		Message Template `json:"message" doc:"What they are told. By default the node's description."`
+	} `json:"notification" doc:"Who is told, and how."`
+	TimeoutHours         float64  `json:"timeout_hours" min:"0.00001" max:"8000" doc:"How long it waits. By default for ever."`
+	OnTimeout            string   `json:"on_timeout" enum:"escalate,auto_approve,auto_reject" doc:"What follows at the deadline. By default it rejects, or escalates if there are escalation_recipients."`
+	EscalationRecipients []string `json:"escalation_recipients" doc:"The email addresses that are told when it escalates."`
 }
 
 // Patience is how long it waits before it times out, or 0 for ever.
@@ -64,11 +64,11 @@ func (a *Approval) TimeoutAction() string {
 // Action is an answer that a person can give. Its value is its port.
 type Action struct {
 	At            finding.Position
-	Value         string `json:"value" required:"name it; the name is its port"`
-	Label         string `json:"label"`
-	RequiresInput bool   `json:"requires_input"`
+	Value         string `json:"value" required:"name it; the name is its port" doc:"The answer's name, which is its port."`
+	Label         string `json:"label" doc:"The text on its button."`
+	RequiresInput bool   `json:"requires_input" default:"false" doc:"Demands a comment or an input."`
 	// Approves has the audit count a further action as an approval of what was shown.
-	Approves bool `json:"approves"`
+	Approves bool `json:"approves" default:"false" doc:"Has the audit count this answer as an approval of what was shown."`
 }
 
 // Shown is a value that the person sees, under the expression that names it.

@@ -24,8 +24,8 @@ const (
 
 // Binding is how a node names the agent that it takes its model and its tools from.
 type Binding struct {
-	AgentName    string `json:"agent"`
-	AgentVersion int    `json:"version" min:"1"`
+	AgentName    string `json:"agent" kind:"agent" doc:"The agent to take the model, the system prompt and the tools from: a file, or a name in the roster."`
+	AgentVersion int    `json:"version" min:"1" doc:"The agent's version in the roster. By default the latest."`
 
 	// Bound is the agent once it is read. Unbound says why there is none, if the node asks for one.
 	Bound   *AgentFile

@@ -14,17 +14,17 @@ import (
 
 // Concurrency is the settings that say which runs of a workflow may be under way together.
 type Concurrency struct {
-	Exclusion         Exclusion `json:"concurrency"`
-	MaxConcurrentRuns int       `json:"max_concurrent_runs" min:"1" max:"100000"`
+	Exclusion         Exclusion `json:"concurrency" doc:"Keeps apart the runs that share a key."`
+	MaxConcurrentRuns int       `json:"max_concurrent_runs" min:"1" max:"100000" doc:"How many runs may be under way at once."`
 }
 
 // Exclusion keeps apart the runs that share a key.
 type Exclusion struct {
 	At         finding.Position
-	Key        KeyPath `json:"key"`
-	OnConflict string  `json:"on_conflict" enum:"queue,drop"`
+	Key        KeyPath `json:"key" doc:"A dotted path into the run's input or context, such as customer_id."`
+	OnConflict string  `json:"on_conflict" enum:"queue,drop" default:"queue" doc:"What becomes of a new run whose key is taken."`
 	// ReleaseOnWait also goes for the slots of max_concurrent_runs.
-	ReleaseOnWait bool `json:"release_on_wait"`
+	ReleaseOnWait bool `json:"release_on_wait" default:"false" doc:"Lets go of the key and the slot while the run waits for a person."`
 }
 
 // Drops reports whether a new run whose key is taken is cancelled rather than queued.

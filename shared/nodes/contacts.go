@@ -20,10 +20,10 @@ const (
 // Contact is someone whom a node may turn to.
 type Contact struct {
 	At          finding.Position
-	ID          string `json:"contact_id" required:"name the contact, or give an email address"`
-	Channel     string `json:"channel" enum:"email,slack,webhook"`
-	Email       string `json:"email"`
-	Description string `json:"description"`
+	ID          string `json:"contact_id" required:"name the contact, or give an email address" doc:"The contact's name, or an email address."`
+	Channel     string `json:"channel" enum:"email,slack,webhook" default:"email" doc:"How the contact is told."`
+	Email       string `json:"email" doc:"The address, if contact_id is none."`
+	Description string `json:"description" doc:"Tells the model when to turn to this contact."`
 }
 
 // UnmarshalNode reads an email address, or the long form.

@@ -24,27 +24,27 @@ const (
 
 // Evaluator scores what comes in, and passes the best of it on if that is good enough.
 type Evaluator struct {
-	NamedMode string   `json:"evaluation_mode" enum:"schema_only,llm_judge,custom_function"`
-	Threshold *float64 `json:"passing_threshold" max:"1"`
+	NamedMode string   `json:"evaluation_mode" enum:"schema_only,llm_judge,custom_function" doc:"How it scores. By default the way that its other settings are for."`
+	Threshold *float64 `json:"passing_threshold" max:"1" default:"0.7" doc:"The lowest score that passes."`
 
 	// The schema may go by the name that it has on the node that is judged.
-	Schema       Schema `json:"schema"`
-	OutputSchema Schema `json:"output_schema"`
+	Schema       Schema `json:"schema" doc:"What the value must fit. By default the schema of the node that is judged."`
+	OutputSchema Schema `json:"output_schema" doc:"Another name for schema."`
 
 	Asking
-	JudgeModel   Model       `json:"judge_model"`
-	SystemPrompt Template    `json:"system_prompt"`
-	Criteria     []Criterion `json:"criteria"`
+	JudgeModel   Model       `json:"judge_model" doc:"The model that judges."`
+	SystemPrompt Template    `json:"system_prompt" doc:"What the judge is told."`
+	Criteria     []Criterion `json:"criteria" doc:"What the judge scores, each from 0 to 1."`
 
-	Function *Function `json:"function"`
+	Function *Function `json:"function" doc:"Code that gives the verdict: FILE.py, run(value, context) in place, or {lambda: NAME}."`
 }
 
 // Criterion is one thing that a judge scores.
 type Criterion struct {
 	At          finding.Position
-	Name        string   `json:"name" required:"name it"`
-	Description string   `json:"description"`
-	Weight      *float64 `json:"weight"`
+	Name        string   `json:"name" required:"name it" doc:"The criterion's name in the output."`
+	Description string   `json:"description" doc:"Tells the judge what to look for."`
+	Weight      *float64 `json:"weight" default:"1" doc:"Its weight, relative to the others."`
 }
 
 // Weighs is the criterion's weight, relative to the others'.

@@ -19,7 +19,7 @@ const FunctionEntry = "run"
 // Function is a user's code: Starlark, or a registered Lambda.
 type Function struct {
 	At     finding.Position
-	Lambda string `json:"lambda" required:"name one of the workspace's lambdas, or give code or a file"`
+	Lambda string `json:"lambda" required:"name one of the workspace's lambdas, or give code or a file" kind:"lambda" doc:"One of the workspace's lambdas."`
 	// File is empty for code that is written in place.
 	File, Source string
 }

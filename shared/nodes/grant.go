@@ -24,8 +24,8 @@ const (
 // ToolRef names a tool of a registered server.
 type ToolRef struct {
 	At     finding.Position
-	Server string `json:"server"`
-	Name   string `json:"tool" required:"name one of the server's tools"`
+	Server string `json:"server" kind:"server" doc:"A tool server of the workspace."`
+	Name   string `json:"tool" required:"name one of the server's tools" doc:"The tool's name, or server.tool."`
 }
 
 // UnmarshalNode reads server.tool, or the long form.
@@ -114,11 +114,11 @@ type Grant struct {
 // Terms are the terms of a grant.
 type Terms struct {
 	// When hides the tool unless it holds.
-	When Condition `json:"when"`
+	When Condition `json:"when" doc:"The tool is hidden unless this holds."`
 	// Fixed gives the arguments that the model neither sees nor sets.
-	Fixed    *Mapping     `json:"fixed"`
-	Approval ToolApproval `json:"approval"`
-	MaxTasks int          `json:"max_tasks" min:"1" max:"1000"`
+	Fixed    *Mapping     `json:"fixed" doc:"Arguments that the model neither sees nor sets."`
+	Approval ToolApproval `json:"approval" doc:"Has a person approve the calls: true, or {when, approvers}."`
+	MaxTasks int          `json:"max_tasks" min:"1" max:"1000" doc:"For decompose: the most tasks that it may hand out."`
 }
 
 // UnmarshalNode implements document.Unmarshaler.

@@ -41,26 +41,26 @@ var ModerationCategories = []string{
 
 // Guardrails check what goes in and what comes out.
 type Guardrails struct {
-	Input  []Guardrail `json:"input"`
-	Output []Guardrail `json:"output"`
+	Input  []Guardrail `json:"input" doc:"The checks of what goes in."`
+	Output []Guardrail `json:"output" doc:"The checks of what comes out."`
 }
 
 // Guardrail is one check.
 type Guardrail struct {
 	At   finding.Position
-	Type string `json:"type" enum:"pii,prompt_injection,moderation,system_prompt_leakage,regex,custom" required:"add one, such as type: pii"`
-	Mode string `json:"mode" enum:"block,redact,warn"`
+	Type string `json:"type" enum:"pii,prompt_injection,moderation,system_prompt_leakage,regex,custom" required:"add one, such as type: pii" doc:"What it looks for."`
+	Mode string `json:"mode" enum:"block,redact,warn" default:"block" doc:"Whether a match fails the node, is replaced by a mark, or is only recorded."`
 	// Name stands for it in events and errors.
-	Name string `json:"name"`
+	Name string `json:"name" doc:"What events and errors call it. By default its type."`
 	// Except lists the paths that it leaves alone.
-	Except []string `json:"except"`
+	Except []string `json:"except" kind:"path" doc:"Fields that it leaves alone, such as input.customer.email."`
 
-	Entities   []string  `json:"entities"`
-	Pattern    Pattern   `json:"pattern"`
-	MinWords   int       `json:"min_words" min:"3" max:"100"`
-	Model      Model     `json:"model"`
-	Categories []string  `json:"categories"`
-	Function   *Function `json:"function"`
+	Entities   []string  `json:"entities" doc:"The kinds of personal data to find. By default all."`
+	Pattern    Pattern   `json:"pattern" doc:"A regular expression, in RE2 syntax."`
+	MinWords   int       `json:"min_words" min:"3" max:"100" default:"8" doc:"How many words in a row count as a leak."`
+	Model      Model     `json:"model" doc:"The model that judges."`
+	Categories []string  `json:"categories" doc:"The kinds of harm to find. By default all."`
+	Function   *Function `json:"function" doc:"Code that gives the verdict: FILE.py, run(value, context) in place, or {lambda: NAME}."`
 }
 
 // ownKeys lists the settings that only some types have.

@@ -4,8 +4,8 @@ import "agentforge/shared/schema"
 
 // Input is where a run starts. Its output is the run's input, or what middleware makes of that.
 type Input struct {
-	Schema Schema `json:"schema"`
-	Trust  string `json:"trust" enum:"trusted,untrusted"`
+	Schema Schema `json:"schema" doc:"What the run's input must fit."`
+	Trust  string `json:"trust" enum:"trusted,untrusted" default:"untrusted" doc:"Whether the input may reach a write that no person has seen."`
 
 	// Around is the workflow's.
 	Around Wrapping

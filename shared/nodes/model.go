@@ -14,10 +14,10 @@ import (
 // Model is a model and how to call it.
 type Model struct {
 	At          finding.Position
-	Provider    string   `json:"provider" required:"add one, such as provider: openai"`
-	ID          string   `json:"model_id" required:"add one, such as model_id: gpt-4o-mini"`
-	Temperature *float64 `json:"temperature" max:"2"`
-	MaxTokens   int64    `json:"max_tokens" min:"1" max:"10000000"`
+	Provider    string   `json:"provider" required:"add one, such as provider: openai" kind:"provider" doc:"A built-in provider, or one of the workspace's."`
+	ID          string   `json:"model_id" required:"add one, such as model_id: gpt-4o-mini" doc:"The provider's name for the model."`
+	Temperature *float64 `json:"temperature" max:"2" doc:"How much the replies vary."`
+	MaxTokens   int64    `json:"max_tokens" min:"1" max:"10000000" doc:"The longest reply, with its reasoning."`
 	// short is the name as it was written, if it was one text.
 	short string
 }
@@ -41,29 +41,30 @@ func (m Model) isSet() bool { return m.At != finding.Position{} }
 // Effort is how hard a model should reason; "" leaves it to the model.
 type Effort string
 
+var efforts = []string{"none", "low", "medium", "high"}
+
 // UnmarshalNode reads a level, or true or false.
 func (e *Effort) UnmarshalNode(d document.Decoder, key string, node *document.Node) {
-	levels := []string{"none", "low", "medium", "high"}
 	switch {
 	case node.Kind == document.Bool:
 		*e = map[string]Effort{"true": "medium", "false": "none"}[node.Literal]
 	case !d.Expect(key, node, document.String):
-	case slices.Contains(levels, node.Text):
+	case slices.Contains(efforts, node.Text):
 		*e = Effort(node.Text)
 	default:
-		d.Error(node.At, "invalid_value", fmt.Sprintf("%s cannot be %q", key, node.Text), finding.Suggest(node.Text, levels))
+		d.Error(node.At, "invalid_value", fmt.Sprintf("%s cannot be %q", key, node.Text), finding.Suggest(node.Text, efforts))
 	}
 }
 
 // Asking is the settings of every node that asks a model.
 type Asking struct {
-	Model           Model    `json:"model"`
-	Provider        string   `json:"provider"`
-	Fallback        Model    `json:"fallback_model"`
-	Temperature     *float64 `json:"temperature" max:"2"`
-	MaxTokens       int64    `json:"max_tokens" min:"1" max:"10000000"`
-	Reasoning       Effort   `json:"reasoning"`
-	ReasoningBudget int64    `json:"reasoning_budget" min:"1" max:"1000000"`
+	Model           Model    `json:"model" doc:"The model to ask, as provider/model."`
+	Provider        string   `json:"provider" kind:"provider" doc:"The provider, if model does not name it."`
+	Fallback        Model    `json:"fallback_model" doc:"Takes over once the model's retries are spent, or its quota, key or name is refused."`
+	Temperature     *float64 `json:"temperature" max:"2" doc:"How much the replies vary."`
+	MaxTokens       int64    `json:"max_tokens" min:"1" max:"10000000" doc:"The longest reply, with its reasoning. By default 4096, plus any reasoning_budget."`
+	Reasoning       Effort   `json:"reasoning" doc:"How hard the model reasons. True is medium, and false is none."`
+	ReasoningBudget int64    `json:"reasoning_budget" min:"1" max:"1000000" doc:"How many tokens the model may reason for."`
 }
 
 // Models lists the model and then its fallback, with what the node says of both filled in.

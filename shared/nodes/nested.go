@@ -21,13 +21,13 @@ type Nester interface {
 
 // Map runs one node for each item of a list.
 type Map struct {
-	Items *Mapping       `json:"items" required:"say what to go through, such as items: \"{{workflow.input.tickets}}\""`
-	Node  *document.Node `json:"node" required:"describe the node to run for each item, with its type"`
+	Items *Mapping       `json:"items" required:"say what to go through, such as items: \"{{workflow.input.tickets}}\"" doc:"A list, or an expression that gives one."`
+	Node  *document.Node `json:"node" required:"describe the node to run for each item, with its type" doc:"What runs for each item, which it reads as item: any node but an input, an output or a retry."`
 	// Each item's index lies in the execution state, and Step Functions runs 40 iterations at most.
-	MaxItems       int    `json:"max_items" min:"1" max:"1000"`
-	MaxConcurrency int    `json:"max_concurrency" min:"1" max:"40"`
-	OnItemError    string `json:"on_item_error" enum:"fail,continue"`
-	ExpectedItems  int    `json:"expected_items" min:"1" max:"1000"`
+	MaxItems       int    `json:"max_items" min:"1" max:"1000" default:"100" doc:"More items than this fail the map."`
+	MaxConcurrency int    `json:"max_concurrency" min:"1" max:"40" default:"10" doc:"How many items are under way at once."`
+	OnItemError    string `json:"on_item_error" enum:"fail,continue" default:"fail" doc:"Whether an item's error fails the map, or is listed in its errors."`
+	ExpectedItems  int    `json:"expected_items" min:"1" max:"1000" default:"10" doc:"How many items the estimate of a run's cost assumes."`
 
 	// Each is the settings of Node, once they are read.
 	Each Spec
@@ -78,11 +78,11 @@ func (m *Map) Check(c Check) {
 // Subflow runs another workflow as a part of this run.
 type Subflow struct {
 	At       finding.Position
-	Workflow string `json:"workflow" required:"name a workflow, or a file beside this one"`
-	Version  int    `json:"version" min:"1"`
+	Workflow string `json:"workflow" required:"name a workflow, or a file beside this one" kind:"workflow" doc:"The workflow to run: a file beside this one, or a name."`
+	Version  int    `json:"version" min:"1" doc:"The version of a saved workflow."`
 	// The mapping may go by the name of what it gives.
-	InputMapping *Mapping `json:"input_mapping"`
-	Input        *Mapping `json:"input"`
+	InputMapping *Mapping `json:"input_mapping" doc:"The workflow's input. By default what came in."`
+	Input        *Mapping `json:"input" doc:"Another name for input_mapping."`
 
 	// Takes and Gives are what the workflow says of its input and output, once it is read.
 	Takes Schema

@@ -133,21 +133,21 @@ func withRoot(root string, uses []Use) []Use {
 
 // Common is the settings that every node has.
 type Common struct {
-	TypeName    string `json:"type"`
-	Name        string `json:"name"`
-	Description string `json:"description"`
-	Join        string `json:"join" enum:"any,all"`
+	TypeName    string `json:"type" doc:"What the node does."`
+	Name        string `json:"name" doc:"A label for people."`
+	Description string `json:"description" doc:"What the node is for."`
+	Join        string `json:"join" enum:"any,all" default:"any" doc:"Whether one live edge into the node runs it, or all must be live."`
 	// InputSchema is what each value that comes in must fit.
-	InputSchema Schema `json:"input_schema"`
+	InputSchema Schema `json:"input_schema" doc:"What each output that comes in must fit."`
 	workspace.Defaults
 	// MaxRetries goes with on_fail: retry_upstream.
-	MaxRetries *int `json:"max_retries" max:"10000"`
+	MaxRetries *int `json:"max_retries" max:"10000" default:"2" doc:"With on_fail: retry_upstream, how often it goes back."`
 	// MaxCost bounds all of the node's visits together, with all that they run.
-	MaxCost     *money.USD `json:"max_cost_usd"`
-	OnExhausted string     `json:"on_exhausted" enum:"pause,fail"`
+	MaxCost     *money.USD `json:"max_cost_usd" doc:"The most dollars that all of the node's visits may spend."`
+	OnExhausted string     `json:"on_exhausted" enum:"pause,fail" doc:"What follows when the node reaches a limit."`
 	// HumanContacts are told when the node needs a person, and are whom an agent may ask. The key may be contacts.
-	HumanContacts []Contact `json:"human_contacts"`
-	ShortContacts []Contact `json:"contacts"`
+	HumanContacts []Contact `json:"human_contacts" doc:"Who is told when the node needs a person, and whom an agent may ask."`
+	ShortContacts []Contact `json:"contacts" doc:"Another name for human_contacts."`
 	Governed
 }
 

@@ -4,10 +4,10 @@ import "agentforge/shared/schema"
 
 // Output gives the run its result: its mapping, or what came in.
 type Output struct {
-	Mapping      *Mapping `json:"mapping"`
-	OutputSchema Schema   `json:"output_schema"`
+	Mapping      *Mapping `json:"mapping" doc:"The run's result. By default what came in."`
+	OutputSchema Schema   `json:"output_schema" doc:"What the result must fit."`
 	// Delivers is false for an output that gives up, and so needs no evidence.
-	Delivers *bool `json:"delivers"`
+	Delivers *bool `json:"delivers" default:"true" doc:"False for an output that only gives up, and so needs no evidence."`
 
 	// Around is the workflow's.
 	Around Wrapping

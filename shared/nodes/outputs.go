@@ -23,12 +23,12 @@ var (
 // Declared is one output that an agent's node asks for.
 type Declared struct {
 	At          finding.Position
-	Name        string         `json:"name" required:"name it"`
-	Type        string         `json:"type" enum:"string,number,integer,boolean,object,array,file"`
-	Items       string         `json:"items" enum:"string,number,integer,boolean,object,file"`
-	Description string         `json:"description"`
-	Required    *bool          `json:"required"`
-	Default     *document.Node `json:"default"`
+	Name        string         `json:"name" required:"name it" doc:"The output's name."`
+	Type        string         `json:"type" enum:"string,number,integer,boolean,object,array,file" doc:"The output's type. By default string, or array if it has items."`
+	Items       string         `json:"items" enum:"string,number,integer,boolean,object,file" doc:"The type of an array's items."`
+	Description string         `json:"description" doc:"Tells the model what to give."`
+	Required    *bool          `json:"required" doc:"Whether the model must give it. By default it must, unless there is a default."`
+	Default     *document.Node `json:"default" doc:"Applies if the model leaves the output out, or keeps giving the wrong type."`
 }
 
 // IsRequired reports whether the model must give it.

@@ -10,7 +10,7 @@ const PortExhausted = "exhausted"
 
 // Retry bounds a loop: it takes `again` MaxRetries times in a run, then `exhausted`.
 type Retry struct {
-	MaxRetries int `json:"max_retries" max:"10000" required:"say how often the loop may go round again, such as max_retries: 2"`
+	MaxRetries int `json:"max_retries" max:"10000" required:"say how often the loop may go round again, such as max_retries: 2" doc:"How often the loop may go round again in a run."`
 }
 
 // Ports implements Spec.

@@ -12,21 +12,21 @@ import (
 
 // Router chooses the branch that a run takes, or takes them all.
 type Router struct {
-	Mode       string  `json:"routing_mode" enum:"conditional,llm_based,parallel_fanout"`
-	Conditions []Route `json:"conditions"`
+	Mode       string  `json:"routing_mode" enum:"conditional,llm_based,parallel_fanout" default:"conditional" doc:"Whether the first condition that holds wins, a model chooses, or every branch is taken."`
+	Conditions []Route `json:"conditions" doc:"The branches, in order."`
 
 	Asking
-	SystemPrompt Template `json:"system_prompt"`
-	Prompt       Template `json:"prompt"`
+	SystemPrompt Template `json:"system_prompt" doc:"What the model is told, in llm_based mode."`
+	Prompt       Template `json:"prompt" doc:"What the model chooses from. By default what came in."`
 }
 
 // Route is one branch. Its name is its port.
 type Route struct {
 	At          finding.Position
-	Name        string    `json:"name" required:"name it; the name is its port"`
-	Description string    `json:"description"`
-	Expression  Condition `json:"expression"`
-	Target      string    `json:"target"`
+	Name        string    `json:"name" required:"name it; the name is its port" doc:"The branch's name, which is its port."`
+	Description string    `json:"description" doc:"Tells a model when the branch is right."`
+	Expression  Condition `json:"expression" doc:"The branch is taken if this holds. With true, it always does."`
+	Target      string    `json:"target" kind:"node" doc:"The node that the branch leads to, in place of an edge."`
 }
 
 // FansOut reports whether the router takes every branch.

@@ -14,13 +14,13 @@ import (
 // Session gives an agent the turns of earlier runs. Its methods work on nil.
 type Session struct {
 	At  finding.Position
-	Key SessionKey `json:"key" required:"say what tells conversations apart, such as key: context.chat_id"`
+	Key SessionKey `json:"key" required:"say what tells conversations apart, such as key: context.chat_id" doc:"The path that tells conversations apart, such as context.chat_id."`
 	// TTL is the seconds after its last turn at which it expires; 0 is never.
-	TTL int64 `json:"ttl" min:"60" max:"3153600000"`
+	TTL int64 `json:"ttl" min:"60" max:"3153600000" doc:"The seconds after its last turn at which it expires. By default it never does."`
 	// Name lets workflows share their sessions. By default it is the workflow's.
-	Name      string `json:"name"`
-	MaxTokens int64  `json:"max_tokens" min:"100" max:"1000000"`
-	Trust     string `json:"trust" enum:"trusted,untrusted"`
+	Name      string `json:"name" doc:"Lets workflows share their sessions. By default the workflow's name."`
+	MaxTokens int64  `json:"max_tokens" min:"100" max:"1000000" default:"16000" doc:"The most that the history adds to a request."`
+	Trust     string `json:"trust" enum:"trusted,untrusted" default:"untrusted" doc:"Whether the history may reach a write that no person has seen."`
 }
 
 // HistoryTokens is the most that the history adds to a request.

@@ -12,11 +12,11 @@ const ResultRoot = "result"
 
 // Tool calls one tool.
 type Tool struct {
-	Tool          ToolRef  `json:"tool" required:"name one, such as tool: crm.lookup"`
-	InputMapping  *Mapping `json:"input_mapping"`
-	Agentic       *Agentic `json:"agentic_mode"`
-	OutputMapping *Mapping `json:"output_mapping"`
-	OutputSchema  Schema   `json:"output_schema"`
+	Tool          ToolRef  `json:"tool" required:"name one, such as tool: crm.lookup" doc:"The tool to call, as server.tool."`
+	InputMapping  *Mapping `json:"input_mapping" doc:"The tool's arguments."`
+	Agentic       *Agentic `json:"agentic_mode" doc:"Has a model fill the arguments that input_mapping leaves open."`
+	OutputMapping *Mapping `json:"output_mapping" doc:"The output, made from result. By default the result."`
+	OutputSchema  Schema   `json:"output_schema" doc:"What the output must fit."`
 
 	// TakesPayload is set for the node of an agent file that maps no arguments: they are what comes in.
 	TakesPayload bool
@@ -25,8 +25,8 @@ type Tool struct {
 // Agentic has a model fill the arguments that input_mapping leaves open.
 type Agentic struct {
 	Asking
-	SystemPrompt Template `json:"system_prompt"`
-	Prompt       Template `json:"prompt"`
+	SystemPrompt Template `json:"system_prompt" doc:"What the model is told before the user's message."`
+	Prompt       Template `json:"prompt" doc:"The user's message. By default what came in."`
 }
 
 // Ports implements Spec.

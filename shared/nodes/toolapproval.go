@@ -19,12 +19,15 @@ func (a *ToolApproval) UnmarshalNode(d document.Decoder, key string, node *docum
 		d.Decode(key, node, &a.Needed)
 		return
 	}
-	var terms struct {
-		When      *document.Node `json:"when"`
-		Approvers Approvers      `json:"approvers"`
-	}
+	var terms approvalTerms
 	if d.Fields(key, node, &terms); terms.When != nil {
 		a.When.read(d, "when", terms.When, expr.CompileStrictCondition)
 	}
 	a.Needed, a.Approvers = true, terms.Approvers
+}
+
+// approvalTerms is the long form of a ToolApproval.
+type approvalTerms struct {
+	When      *document.Node `json:"when" doc:"Only the calls for which this holds need approval. It reads their arguments as args."`
+	Approvers Approvers      `json:"approvers" doc:"Who alone may approve: email addresses or groups."`
 }

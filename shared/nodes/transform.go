@@ -8,9 +8,9 @@ import (
 
 // Transform makes a new value from earlier ones. With both settings, the mapping gives the function its value.
 type Transform struct {
-	Mapping      *Mapping  `json:"mapping"`
-	Function     *Function `json:"function"`
-	OutputSchema Schema    `json:"output_schema"`
+	Mapping      *Mapping  `json:"mapping" doc:"The new value, or what the function is given."`
+	Function     *Function `json:"function" doc:"Code that makes the value: FILE.py, run(value, context) in place, or {lambda: NAME}."`
+	OutputSchema Schema    `json:"output_schema" doc:"What the output must fit."`
 }
 
 // Ports implements Spec.

@@ -34,10 +34,10 @@ const hookSecretPrefix = "HOOK_"
 // Trigger starts runs of a workflow's active version. In its expressions, input is the payload.
 type Trigger struct {
 	At   finding.Position
-	Type string `json:"type" enum:"webhook,sqs,schedule" required:"add type: webhook, sqs or schedule"`
+	Type string `json:"type" enum:"webhook,sqs,schedule" required:"add type: webhook, sqs or schedule" doc:"What starts the runs."`
 	// Name is as it was written; see Starting.Named.
-	Name  string              `json:"name"`
-	Scope map[string]Template `json:"scope"`
+	Name  string              `json:"name" doc:"What runs and commands call it. By default its type."`
+	Scope map[string]Template `json:"scope" doc:"The value of each label in the workflow's scope."`
 
 	Delivered Delivered
 	Webhook   Webhook
@@ -49,31 +49,31 @@ type Trigger struct {
 
 // Delivered is the settings of a trigger whose payloads come from outside.
 type Delivered struct {
-	Trust string    `json:"trust" enum:"trusted,untrusted"`
-	When  Condition `json:"when"`
+	Trust string    `json:"trust" enum:"trusted,untrusted" default:"untrusted" doc:"Whether the payload may reach a write that no person has seen."`
+	When  Condition `json:"when" doc:"A payload starts a run only if this holds. It reads the payload as input."`
 	// Input makes the run's input of the payload. Without it, the payload is the input.
-	Input *Mapping `json:"input"`
+	Input *Mapping `json:"input" doc:"Makes the run's input of the payload. By default the payload is the input."`
 }
 
 // Webhook is the settings of a webhook.
 type Webhook struct {
 	// Secret is {{secret.NAME}}.
-	Secret string `json:"secret"`
+	Secret string `json:"secret" kind:"secret" doc:"The secret that signs posts, as {{secret.HOOK_NAME}}. By default the one named after the workflow."`
 }
 
 // SQS is the settings of a trigger that takes messages.
 type SQS struct {
 	// Queue is one of the workspace file's. Without it, a message must name the workflow.
-	Queue string `json:"queue"`
+	Queue string `json:"queue" kind:"queue" doc:"One of the workspace's queues. Without it, a message must name the workflow."`
 }
 
 // Schedule is the settings of a schedule.
 type Schedule struct {
-	Every    budget.Duration  `json:"every"`
-	Cron     string           `json:"cron"`
-	Timezone string           `json:"timezone"`
-	Input    *document.Node   `json:"input"`
-	Inputs   []*document.Node `json:"inputs"`
+	Every    budget.Duration  `json:"every" doc:"The interval, such as 15m."`
+	Cron     string           `json:"cron" doc:"Minute, hour, day of the month, month and day of the week, such as 0 9 * * MON-FRI."`
+	Timezone string           `json:"timezone" default:"UTC" doc:"The IANA time zone of cron."`
+	Input    *document.Node   `json:"input" doc:"The input of each run, a constant."`
+	Inputs   []*document.Node `json:"inputs" doc:"Inputs, for each of which a tick starts a run."`
 }
 
 // UnmarshalNode takes only the keys of the trigger's type.

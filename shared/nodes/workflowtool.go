@@ -19,9 +19,9 @@ const inputArgument = "input"
 // WorkflowTool is the settings of a grant whose tool is a workflow.
 type WorkflowTool struct {
 	// Workflow is a name or a file, as in a subflow.
-	Workflow    string `json:"workflow"`
-	Version     int    `json:"version" min:"1"`
-	Description string `json:"description"`
+	Workflow    string `json:"workflow" kind:"workflow" doc:"A workflow to offer as a tool: a file beside this one, or a name."`
+	Version     int    `json:"version" min:"1" doc:"The version of a saved workflow."`
+	Description string `json:"description" doc:"What the model is told of it. By default the workflow's own description."`
 
 	// Takes is what the workflow says of its input, once it is read.
 	Takes Schema

@@ -12,8 +12,8 @@ const (
 // Wrapping is what is done around a workflow or an agent: on each side its guardrails, and then its middleware.
 // A workflow's is done by its input node and its output nodes.
 type Wrapping struct {
-	Guardrails Guardrails `json:"guardrails"`
-	Middleware Middleware `json:"middleware"`
+	Guardrails Guardrails `json:"guardrails" doc:"Checks of what goes in and what comes out."`
+	Middleware Middleware `json:"middleware" doc:"Code that defines before or after: FILE.py, in place, or {lambda: NAME}."`
 }
 
 func (w Wrapping) calls(side Side) Calls {

@@ -26,41 +26,41 @@ const GuardrailServer = "guardrail"
 // Script holds replies in the order in which a node asks for them. The last of a list repeats.
 type Script struct {
 	// Models holds the replies for each node that asks a model: by its id, or by a label such as workers[2] or summary/draft.
-	Models map[string][]ModelReply `json:"models"`
+	Models map[string][]ModelReply `json:"models" doc:"The replies of models, in order, by a node's id or a step's name. The last repeats."`
 	// Tools holds the replies of each tool, by server.tool, or for one node by its label, a colon and that.
-	Tools map[string][]ToolReply `json:"tools"`
+	Tools map[string][]ToolReply `json:"tools" doc:"The replies of tools, in order, by server.tool or STEP:server.tool. The last repeats."`
 	// LiveTools are really called. No other tool is.
-	LiveTools []nodes.ToolRef `json:"live_tools"`
+	LiveTools []nodes.ToolRef `json:"live_tools" doc:"The tools that are really called."`
 }
 
 // Timing is what any reply may have.
 type Timing struct {
 	At           finding.Position
-	DelaySeconds float64 `json:"delay_seconds" max:"840"`
+	DelaySeconds float64 `json:"delay_seconds" max:"840" doc:"How long the reply takes."`
 	// Fail makes the call itself fail, as a provider or server might.
-	Fail string `json:"fail" enum:"rate_limit,timeout,service_unavailable"`
+	Fail string `json:"fail" enum:"rate_limit,timeout,service_unavailable" doc:"Makes the call itself fail, as a provider or a server might."`
 }
 
 // ModelReply is one turn of a model.
 type ModelReply struct {
 	Timing
-	Text      string         `json:"text"`
-	Reasoning string         `json:"reasoning"`
-	JSON      *document.Node `json:"json"`
+	Text      string         `json:"text" doc:"What the model says."`
+	Reasoning string         `json:"reasoning" doc:"What it thinks first."`
+	JSON      *document.Node `json:"json" doc:"Its answer, where a schema is asked for."`
 	ToolCalls []struct {
-		Tool      nodes.ToolRef  `json:"tool" required:"name it as server.tool"`
-		Arguments *document.Node `json:"arguments"`
-	} `json:"tool_calls"`
-	InputTokens  int64 `json:"input_tokens"`
-	OutputTokens int64 `json:"output_tokens"`
+		Tool      nodes.ToolRef  `json:"tool" required:"name it as server.tool" doc:"The tool, as server.tool."`
+		Arguments *document.Node `json:"arguments" doc:"The call's arguments."`
+	} `json:"tool_calls" doc:"The tools that it calls."`
+	InputTokens  int64 `json:"input_tokens" doc:"The tokens that the call is said to have read."`
+	OutputTokens int64 `json:"output_tokens" doc:"The tokens that the call is said to have written."`
 }
 
 // ToolReply is one answer of a tool.
 type ToolReply struct {
 	Timing
-	Result any `json:"result"`
+	Result any `json:"result" doc:"What the tool returns."`
 	// Error is a tool's own report that it failed.
-	Error string `json:"error"`
+	Error string `json:"error" doc:"The tool's own report that it failed."`
 }
 
 // Parse reads a script. If it is given the workflow, it checks the node ids too.

@@ -54,16 +54,18 @@ func (p parser) parseAgent(name string, text []byte) *Agent {
 // Its library has yet to serve the prompt of the node, if there is one.
 func readAgent(d document.Decoder, root *document.Node, alone *Workflow) (*nodes.AgentFile, *library) {
 	agent, shelf := &nodes.AgentFile{}, readLibrary(d, root)
-	var elsewhere struct {
-		Skills      *document.Node `json:"skills"`
-		Files       *document.Node `json:"files"`
-		Attachments *document.Node `json:"attachments"`
-		Context     *document.Node `json:"context"`
-	}
-	shelf.serving(d).Fields("the agent", root, agent, alone, &elsewhere, &entrance{}, &contacts{})
+	shelf.serving(d).Fields("the agent", root, agent, alone, &elsewhere{}, &entrance{}, &contacts{})
 	if name := root.Get("name"); name != nil && name.IsScalar() && !NamePattern.MatchString(agent.Name) {
 		d.Error(name.At, "invalid_value", fmt.Sprintf("an agent cannot be called %q", agent.Name), "use up to 64 letters, digits, -, _ and .")
 	}
 	agent.Defaults = ownDefaults(d.Report, root, agent.Defaults, alone.Defaults)
 	return agent, shelf
+}
+
+// elsewhere is the keys of an agent file of type llm that its library and its node read.
+type elsewhere struct {
+	Skills      *document.Node `json:"skills" doc:"Instructions for the system prompt: the path of each file, under its name."`
+	Files       *document.Node `json:"files" doc:"Texts for prompts to mention as {{file.NAME}}: the path of each file, under its name."`
+	Attachments *document.Node `json:"attachments"`
+	Context     *document.Node `json:"context"`
 }

@@ -89,11 +89,7 @@ func parseLink(link string, at finding.Position) ([]endpoint, bool) {
 }
 
 func parseLongEdge(d document.Decoder, node *document.Node) []Edge {
-	var edge struct {
-		From string `json:"from" required:"name the node that it leaves"`
-		Port string `json:"port"`
-		To   string `json:"to" required:"name the node that it leads to"`
-	}
+	var edge longEdge
 	if d.Fields("the edge", node, &edge); edge.From == "" || edge.To == "" {
 		return nil
 	}
@@ -162,4 +158,11 @@ func (n *Node) resolvePort(edge Edge, report finding.Report) string {
 		report.Error(edge.FromAt, "unknown_port", fmt.Sprintf("%s has no port %q", n.ID, port), finding.Suggest(port, ports))
 	}
 	return port
+}
+
+// longEdge is an edge that is written as a mapping.
+type longEdge struct {
+	From string `json:"from" required:"name the node that it leaves" kind:"node" doc:"The node that the edge leaves."`
+	Port string `json:"port" doc:"The port that it leaves by. By default the node's first."`
+	To   string `json:"to" required:"name the node that it leads to" kind:"node" doc:"The node that it leads to."`
 }

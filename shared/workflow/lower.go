@@ -38,16 +38,16 @@ var anyText, _ = schema.Compile([]byte(`{"type":"string"}`)) // a constant compi
 
 // header is what agent files of type tool and sequential have beyond a workflow's settings.
 type header struct {
-	Format       string         `json:"version" enum:"1,1.0"`
+	Format       string         `json:"version" enum:"1,1.0" doc:"The version of the file's format."`
 	Type         string         `json:"type"`
-	OutputSchema *document.Node `json:"output_schema"`
+	OutputSchema *document.Node `json:"output_schema" doc:"What the output must fit."`
 	workspace.Defaults
 }
 
 // entrance and contacts are keys of an agent file that are read by the nodes which they are handed to.
 type (
 	entrance struct {
-		InputSchema *document.Node `json:"input_schema"`
+		InputSchema *document.Node `json:"input_schema" doc:"What the run's input must fit."`
 		Trust       *document.Node `json:"trust"`
 	}
 	contacts struct {
@@ -135,11 +135,7 @@ func ownDefaults(report finding.Report, root *document.Node, top, below workspac
 }
 
 func lowerTool(d document.Decoder, w *Workflow) []document.Field {
-	var own struct {
-		Name         *document.Node `json:"tool_name" required:"name the tool to call, such as tool_name: crm.lookup"`
-		InputMapping *document.Node `json:"input_mapping"`
-		Permissions  *document.Node `json:"permissions"`
-	}
+	var own toolSettings
 	if readHeader(d, w, &own, &contacts{}); own.Name == nil {
 		return nil
 	}
@@ -148,9 +144,7 @@ func lowerTool(d document.Decoder, w *Workflow) []document.Field {
 }
 
 func lowerSequence(d document.Decoder, w *Workflow) (chain []document.Field) {
-	var own struct {
-		Agents []*document.Node `json:"agents" required:"list them in order, such as agents: [extract, check]"`
-	}
+	var own sequenceSettings
 	if readHeader(d, w, &own); own.Agents != nil && len(own.Agents) == 0 {
 		d.Error(w.Written.Get("agents").At, "missing_setting", "agents is empty", "list them in order, such as agents: [extract, check]")
 	}
@@ -185,4 +179,16 @@ func idFor(name string, taken map[string]bool) string {
 	}
 	taken[id] = true
 	return id
+}
+
+// toolSettings is what only an agent file of type tool has.
+type toolSettings struct {
+	Name         *document.Node `json:"tool_name" required:"name the tool to call, such as tool_name: crm.lookup" doc:"The tool to call, as server.tool."`
+	InputMapping *document.Node `json:"input_mapping"`
+	Permissions  *document.Node `json:"permissions"`
+}
+
+// sequenceSettings is what only an agent file of type sequential has.
+type sequenceSettings struct {
+	Agents []*document.Node `json:"agents" required:"list them in order, such as agents: [extract, check]" doc:"The agents to run, in order: files, or names."`
 }

@@ -122,8 +122,8 @@ func (p parser) parse(name string, text []byte) *Workflow {
 
 // outline is a definition's graph as it is written, or as an agent file stands for it.
 type outline struct {
-	Nodes *document.Node   `json:"nodes" required:"list them under nodes, each under its id"`
-	Edges []*document.Node `json:"edges"`
+	Nodes *document.Node   `json:"nodes" required:"list them under nodes, each under its id" doc:"The nodes, each under its id."`
+	Edges []*document.Node `json:"edges" doc:"What follows what, such as a -> b, a.port -> b or a -> [b, c] -> d."`
 	// agent is the node that an agent file of type llm is, which has been read with the file.
 	agent *Node
 }

@@ -16,16 +16,16 @@ import (
 // Workflow is a parsed definition.
 type Workflow struct {
 	At          finding.Position
-	Name        string             `json:"name" required:"add one, such as name: my-workflow"`
-	Description string             `json:"description"`
-	Defaults    workspace.Defaults `json:"defaults"`
-	Limits      budget.Limits      `json:"limits"`
-	Policy      workspace.Rules    `json:"policy"`
+	Name        string             `json:"name" required:"add one, such as name: my-workflow" doc:"The name under which it is saved and run."`
+	Description string             `json:"description" doc:"What it is for."`
+	Defaults    workspace.Defaults `json:"defaults" doc:"Settings for the nodes that have none of their own."`
+	Limits      budget.Limits      `json:"limits" doc:"The bounds of one run."`
+	Policy      workspace.Rules    `json:"policy" doc:"What the audit forbids, beyond the workspace's policy."`
 	// Scope lists the labels that a run must be started with.
-	Scope []string `json:"scope"`
+	Scope []string `json:"scope" doc:"The labels that a run must be started with, such as repository."`
 	nodes.Wrapping
 	// Session is that of the agents which have none of their own.
-	Session *nodes.Session `json:"session"`
+	Session *nodes.Session `json:"session" doc:"The session of each agent that has none of its own."`
 	nodes.Starting
 
 	// AgentType is the type of the agent file that it was lowered from, or "".

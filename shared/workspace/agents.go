@@ -14,8 +14,8 @@ import (
 type AgentAccess struct {
 	At finding.Position
 	// Secrets also allows a variable of the same name to hold each.
-	Secrets []string `json:"secrets"`
-	Env     []string `json:"env"`
+	Secrets []string `json:"secrets" doc:"The secrets that the agent may hand to its commands."`
+	Env     []string `json:"env" doc:"The variables that the agent may set."`
 }
 
 // VariablePattern is what the name of an environment variable must match.

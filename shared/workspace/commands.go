@@ -12,11 +12,11 @@ import (
 // Its texts may hold {{secret.NAME}}, and its arguments {{args.NAME}}.
 type Command struct {
 	Declared
-	Command              []string          `json:"command"`
-	Env                  map[string]string `json:"env"`
-	Dir                  string            `json:"dir"`
-	OKExitCodes          []int             `json:"ok_exit_codes" max:"255"`
-	AcknowledgeDangerous bool              `json:"acknowledge_dangerous"`
+	Command              []string          `json:"command" kind:"secret" doc:"The program and its arguments, which may hold {{args.NAME}}."`
+	Env                  map[string]string `json:"env" kind:"secret" doc:"The command's environment."`
+	Dir                  string            `json:"dir" kind:"secret" doc:"The folder in which it starts."`
+	OKExitCodes          []int             `json:"ok_exit_codes" max:"255" doc:"The exit codes that are no failure."`
+	AcknowledgeDangerous bool              `json:"acknowledge_dangerous" default:"false" doc:"Accepts a command that starts a shell, destroys data, or the like."`
 }
 
 // Piece is a part of a command's argument: the admin's text, or the place of the value with this name.

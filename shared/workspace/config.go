@@ -17,23 +17,23 @@ const FileName = "agentforge.yaml"
 
 // Config is a workspace's resources. The zero value has only what is built in.
 type Config struct {
-	Servers   map[string]Server   `json:"mcp_servers"`
-	APIs      map[string]RESTAPI  `json:"http_apis"`
-	Lambdas   map[string]Lambda   `json:"lambdas"`
-	Commands  map[string]Command  `json:"commands"`
-	Knowledge map[string]Dataset  `json:"knowledge"`
-	Models    map[string]Price    `json:"models"`
-	Providers map[string]Provider `json:"providers"`
-	Defaults  Defaults            `json:"defaults"`
-	Budgets   Budgets             `json:"budgets"`
+	Servers   map[string]Server   `json:"mcp_servers" doc:"MCP servers, each under the name that workflows use."`
+	APIs      map[string]RESTAPI  `json:"http_apis" doc:"REST APIs whose requests are tools, each under the name that workflows use."`
+	Lambdas   map[string]Lambda   `json:"lambdas" doc:"Your own functions, each the tool lambda.NAME."`
+	Commands  map[string]Command  `json:"commands" doc:"Programs that workflows may run, each the tool command.NAME."`
+	Knowledge map[string]Dataset  `json:"knowledge" doc:"Datasets, each the tool knowledge.NAME."`
+	Models    map[string]Price    `json:"models" doc:"Prices, by provider/model. They add to the built-in ones, or replace them."`
+	Providers map[string]Provider `json:"providers" doc:"Further endpoints that serve models, by name."`
+	Defaults  Defaults            `json:"defaults" doc:"Settings for the nodes that have none, and whose workflow has none."`
+	Budgets   Budgets             `json:"budgets" doc:"What may be spent on models in a month."`
 
-	Notifications Notifications `json:"notifications"`
-	Telemetry     Telemetry     `json:"telemetry"`
-	Policy        Policy        `json:"policy"`
-	OIDC          *OIDC         `json:"oidc"`
+	Notifications Notifications `json:"notifications" doc:"How people are reached."`
+	Telemetry     Telemetry     `json:"telemetry" doc:"Where traces go."`
+	Policy        Policy        `json:"policy" doc:"What the audit forbids, and what it waives."`
+	OIDC          *OIDC         `json:"oidc" doc:"An OpenID Connect provider through which people sign in."`
 
-	Agents map[string]AgentAccess `json:"agents"`
-	Queues map[string]Queue       `json:"queues"`
+	Agents map[string]AgentAccess `json:"agents" doc:"What each agent, by its name, may hand to its commands."`
+	Queues map[string]Queue       `json:"queues" doc:"Your own SQS queues, by the name that triggers use."`
 
 	// Datasets names those that exist. It is nil where that is not known, and set by knowledge.WithDatasets.
 	Datasets []string

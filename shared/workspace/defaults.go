@@ -22,11 +22,11 @@ const (
 type Defaults struct {
 	At finding.Position `json:"-"`
 	// A call must end, and be recorded, within a Lambda's 15 minutes.
-	TimeoutSeconds *float64     `json:"timeout_seconds" min:"0.001" max:"840"`
-	OnFail         string       `json:"on_fail" enum:"fail,fallback_branch,retry_upstream,escalate"`
-	RetryPolicy    *RetryPolicy `json:"retry_policy"`
+	TimeoutSeconds *float64     `json:"timeout_seconds" min:"0.001" max:"840" doc:"The longest that one call of a model, a tool or code may take."`
+	OnFail         string       `json:"on_fail" enum:"fail,fallback_branch,retry_upstream,escalate" doc:"What a node does once it has failed for good."`
+	RetryPolicy    *RetryPolicy `json:"retry_policy" doc:"How a failed call is tried again."`
 	// RetryOptions is another spelling of RetryPolicy, into which Or turns it.
-	RetryOptions *RetryOptions `json:"retry_options,omitempty"`
+	RetryOptions *RetryOptions `json:"retry_options,omitempty" doc:"Another spelling of retry_policy, which counts attempts."`
 }
 
 func (d Defaults) retries() *RetryPolicy {
@@ -79,24 +79,24 @@ func secondsOr(seconds *float64, fallback time.Duration) time.Duration {
 
 // RetryPolicy says how a failed call is tried again. Its methods work on nil.
 type RetryPolicy struct {
-	MaxRetries *int `json:"max_retries" max:"20"`
+	MaxRetries *int `json:"max_retries" max:"20" default:"2" doc:"How often a call may be repeated."`
 	Retrying
 }
 
 // RetryOptions is a RetryPolicy that counts the first attempt too.
 type RetryOptions struct {
-	Attempts int `json:"attempts" min:"1" max:"21"`
+	Attempts int `json:"attempts" min:"1" max:"21" default:"3" doc:"How often a call is made at most, with the first."`
 	Retrying
 }
 
 // Retrying is what the two spellings share. The delays are in seconds, and a Lambda sits them out.
 type Retrying struct {
 	At              finding.Position `json:"-"`
-	Backoff         string           `json:"backoff" enum:"exponential,fixed,none"`
-	RetryableErrors []string         `json:"retryable_errors" enum:"rate_limit,timeout,service_unavailable"`
-	InitialDelay    *float64         `json:"initial_delay,omitempty" max:"600"`
-	MaxDelay        *float64         `json:"max_delay,omitempty" max:"600"`
-	RerunMiddleware bool             `json:"rerun_middleware,omitempty"`
+	Backoff         string           `json:"backoff" enum:"exponential,fixed,none" default:"exponential" doc:"How the pause between attempts grows."`
+	RetryableErrors []string         `json:"retryable_errors" enum:"rate_limit,timeout,service_unavailable" doc:"The errors that are retried. By default all of them."`
+	InitialDelay    *float64         `json:"initial_delay,omitempty" max:"600" doc:"The seconds before the first retry. By default 0.5, or 1 if backoff is fixed."`
+	MaxDelay        *float64         `json:"max_delay,omitempty" max:"600" doc:"The longest pause, in seconds. By default 30, or initial_delay if that is more."`
+	RerunMiddleware bool             `json:"rerun_middleware,omitempty" default:"false" doc:"Runs the middleware's before again ahead of a retry."`
 }
 
 // RerunsMiddleware reports whether an agent's before runs again ahead of a retry.

@@ -16,10 +16,10 @@ const DatasetNameRule = "start with a letter, and use up to 50 letters, digits, 
 // Dataset is what the admin says of a dataset, which is the tool knowledge.NAME. One need not be listed to exist.
 type Dataset struct {
 	At          finding.Position
-	Description string `json:"description"`
+	Description string `json:"description" doc:"Tells a model what the dataset holds."`
 	// Folder, relative to the file, has the documents that the CLI keeps the dataset filled with.
-	Folder string `json:"folder"`
-	Trust  string `json:"trust" enum:"trusted,untrusted"`
+	Folder string `json:"folder" doc:"The folder, relative to this file, whose documents fill the dataset."`
+	Trust  string `json:"trust" enum:"trusted,untrusted" default:"untrusted" doc:"Whether its passages may reach a write that no person has seen."`
 }
 
 func (d Dataset) check(name string, report finding.Report) {

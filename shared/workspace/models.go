@@ -48,10 +48,10 @@ const (
 
 // Provider is an endpoint that serves models. Without an API, it speaks Chat Completions.
 type Provider struct {
-	API     API               `json:"api" enum:"chat_completions,responses,anthropic,google"`
-	BaseURL string            `json:"base_url" required:"add its address, such as http://127.0.0.1:11434/v1"`
-	APIKey  string            `json:"api_key"`
-	Headers map[string]string `json:"headers"`
+	API     API               `json:"api" enum:"chat_completions,responses,anthropic,google" default:"chat_completions" doc:"The protocol that it speaks."`
+	BaseURL string            `json:"base_url" required:"add its address, such as http://127.0.0.1:11434/v1" kind:"secret" doc:"Its address, such as http://127.0.0.1:11434/v1."`
+	APIKey  string            `json:"api_key" kind:"secret" doc:"Its key, as {{secret.NAME}}."`
+	Headers map[string]string `json:"headers" kind:"secret" doc:"Headers for every request."`
 }
 
 // ProviderNames lists the providers that a model may name.
@@ -69,23 +69,23 @@ func SplitModel(name string) (provider, id string, ok bool) {
 // Price is what a model costs per million tokens.
 type Price struct {
 	At          finding.Position
-	Input       *money.USD `json:"input_per_mtok"`
-	CachedInput *money.USD `json:"cached_input_per_mtok"`
-	CacheWrite  *money.USD `json:"cache_write_per_mtok"`
-	Output      *money.USD `json:"output_per_mtok"`
-	LongContext *LongPrice `json:"long_context"`
-	Tier        string     `json:"tier" enum:"local,balanced,frontier"`
+	Input       *money.USD `json:"input_per_mtok" doc:"Dollars for a million tokens of input."`
+	CachedInput *money.USD `json:"cached_input_per_mtok" doc:"Dollars for a million tokens that are read from the cache."`
+	CacheWrite  *money.USD `json:"cache_write_per_mtok" doc:"Dollars for a million tokens that are written to the cache."`
+	Output      *money.USD `json:"output_per_mtok" doc:"Dollars for a million tokens of output."`
+	LongContext *LongPrice `json:"long_context" doc:"The prices of a call with much input."`
+	Tier        string     `json:"tier" enum:"local,balanced,frontier" doc:"A local model is free, and a frontier model needs an approval before it."`
 	// ContextWindow is the most tokens that the model reads at once.
-	ContextWindow int64 `json:"context_window" min:"1"`
+	ContextWindow int64 `json:"context_window" min:"1" doc:"The most tokens that the model reads at once."`
 }
 
 // LongPrice replaces a price, for all of a call's tokens, when its input is above a size.
 type LongPrice struct {
-	AboveTokens int64      `json:"above_tokens" required:"add the size of input above which these prices apply"`
-	Input       *money.USD `json:"input_per_mtok" required:"add the price of input"`
-	CachedInput *money.USD `json:"cached_input_per_mtok"`
-	CacheWrite  *money.USD `json:"cache_write_per_mtok"`
-	Output      *money.USD `json:"output_per_mtok" required:"add the price of output"`
+	AboveTokens int64      `json:"above_tokens" required:"add the size of input above which these prices apply" doc:"The size of input above which these prices apply."`
+	Input       *money.USD `json:"input_per_mtok" required:"add the price of input" doc:"Dollars for a million tokens of input."`
+	CachedInput *money.USD `json:"cached_input_per_mtok" doc:"Dollars for a million tokens that are read from the cache."`
+	CacheWrite  *money.USD `json:"cache_write_per_mtok" doc:"Dollars for a million tokens that are written to the cache."`
+	Output      *money.USD `json:"output_per_mtok" required:"add the price of output" doc:"Dollars for a million tokens of output."`
 }
 
 // Rates is a complete price.

@@ -14,31 +14,31 @@ import (
 // Notifications say how people are reached. Their texts may hold {{secret.NAME}}.
 type Notifications struct {
 	At      finding.Position
-	Slack   *Slack   `json:"slack"`
-	Webhook *Webhook `json:"webhook"`
+	Slack   *Slack   `json:"slack" doc:"A Slack incoming webhook."`
+	Webhook *Webhook `json:"webhook" doc:"An address to which signed events are posted."`
 	// SMTP has no Host if there is no server.
-	SMTP SMTP `json:"smtp"`
+	SMTP SMTP `json:"smtp" doc:"A mail server."`
 	// From is the sender, for any mailer.
-	From string `json:"from"`
+	From string `json:"from" kind:"secret" doc:"The sender of mail."`
 	// BaseURL is where links lead, for a server behind a proxy.
-	BaseURL string `json:"base_url"`
+	BaseURL string `json:"base_url" kind:"secret" doc:"Where links lead, for a server behind a proxy."`
 	// Alerts hear of budgets, escalations and failed runs.
-	Alerts Audience `json:"alerts"`
+	Alerts Audience `json:"alerts" doc:"Who hears of budgets, escalations and failed runs."`
 }
 
 // Slack is an incoming webhook. With a signing secret, its buttons can decide.
 type Slack struct {
 	At            finding.Position
-	WebhookURL    string `json:"webhook_url"`
-	SigningSecret string `json:"signing_secret"`
+	WebhookURL    string `json:"webhook_url" kind:"secret" doc:"The webhook's address, as {{secret.NAME}}."`
+	SigningSecret string `json:"signing_secret" kind:"secret" doc:"The app's signing secret, with which its buttons can decide."`
 }
 
 // Webhook is an address to which signed events are posted.
 type Webhook struct {
 	At     finding.Position
-	URL    string   `json:"url"`
-	Secret string   `json:"secret"`
-	Events []string `json:"events" enum:"waiting,ended,alert"`
+	URL    string   `json:"url" kind:"secret" doc:"The address to post to."`
+	Secret string   `json:"secret" kind:"secret" doc:"The secret to sign with, as {{secret.NAME}}."`
+	Events []string `json:"events" enum:"waiting,ended,alert" doc:"The events to post. By default all."`
 }
 
 // Wants reports whether an event is to be posted. A nil Webhook wants none.
@@ -49,19 +49,19 @@ func (w *Webhook) Wants(event string) bool {
 // SMTP is a mail server.
 type SMTP struct {
 	At       finding.Position
-	Host     string `json:"host"`
-	Port     int    `json:"port" min:"1" max:"65535"`
-	Username string `json:"username"`
-	Password string `json:"password"`
-	From     string `json:"from"`
+	Host     string `json:"host" kind:"secret" doc:"The server's name."`
+	Port     int    `json:"port" min:"1" max:"65535" doc:"The server's port."`
+	Username string `json:"username" kind:"secret" doc:"The name to sign in with."`
+	Password string `json:"password" kind:"secret" doc:"The password, as {{secret.NAME}}."`
+	From     string `json:"from" kind:"secret" doc:"The sender of mail."`
 	// TLS is by default starttls, and none on the loopback.
-	TLS string `json:"tls" enum:"starttls,implicit,none"`
+	TLS string `json:"tls" enum:"starttls,implicit,none" doc:"How the connection is encrypted. By default starttls, and none on the loopback."`
 }
 
 // Audience is who is told, and by which means.
 type Audience struct {
-	Channels   []string `json:"channels,omitempty" enum:"email,slack,webhook"`
-	Recipients []string `json:"recipients,omitempty"`
+	Channels   []string `json:"channels,omitempty" enum:"email,slack,webhook" doc:"By which means they are told."`
+	Recipients []string `json:"recipients,omitempty" doc:"The email addresses that are told."`
 }
 
 // maxAddress is the longest address that SMTP carries.

@@ -13,25 +13,25 @@ import (
 // OIDC is the OpenID Connect provider through which people may sign in.
 type OIDC struct {
 	At           finding.Position
-	Issuer       string `json:"issuer" required:"give the provider's issuer, such as https://login.example.com"`
-	ClientID     string `json:"client_id" required:"give the id under which AgentForge is registered at the provider"`
-	ClientSecret string `json:"client_secret"`
+	Issuer       string `json:"issuer" required:"give the provider's issuer, such as https://login.example.com" doc:"The provider's issuer, such as https://login.example.com."`
+	ClientID     string `json:"client_id" required:"give the id under which AgentForge is registered at the provider" doc:"The id under which AgentForge is registered at the provider."`
+	ClientSecret string `json:"client_secret" kind:"secret" doc:"The client's secret, as {{secret.OIDC_NAME}}."`
 	// Label is what the sign-in page calls the provider.
-	Label       string     `json:"label"`
-	Scopes      []string   `json:"scopes"`
-	GroupsClaim string     `json:"groups_claim"`
-	Roles       GroupRoles `json:"roles" required:"list the groups that have each role, such as roles: {admin: [platform]}"`
+	Label       string     `json:"label" default:"single sign-on" doc:"What the sign-in page calls the provider."`
+	Scopes      []string   `json:"scopes" doc:"Scopes to ask for beside openid, email and profile."`
+	GroupsClaim string     `json:"groups_claim" default:"groups" doc:"The claim that lists a person's groups."`
+	Roles       GroupRoles `json:"roles" required:"list the groups that have each role, such as roles: {admin: [platform]}" doc:"The groups that have each role."`
 }
 
 // GroupRoles lists the groups that have each role.
 type GroupRoles struct {
 	// Owner is only here to be refused with a reason.
-	Owner    []string `json:"owner"`
-	Admin    []string `json:"admin"`
-	Editor   []string `json:"editor"`
-	Runner   []string `json:"runner"`
-	Approver []string `json:"approver"`
-	Viewer   []string `json:"viewer"`
+	Owner    []string `json:"owner" doc:"Is refused: an owner is invited by an owner."`
+	Admin    []string `json:"admin" doc:"The groups whose members are admins."`
+	Editor   []string `json:"editor" doc:"The groups whose members are editors."`
+	Runner   []string `json:"runner" doc:"The groups whose members are runners."`
+	Approver []string `json:"approver" doc:"The groups whose members are approvers."`
+	Viewer   []string `json:"viewer" doc:"The groups whose members are viewers."`
 }
 
 // GroupsOf returns the groups that have a role. None makes an owner, since an admin may write this file.

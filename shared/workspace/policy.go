@@ -12,19 +12,19 @@ import (
 // Rules is one layer of policy: a workspace's, a workflow's or a node's. A layer can only forbid more.
 type Rules struct {
 	At                finding.Position
-	DeniedPermissions []Permission `json:"denied_permissions"`
+	DeniedPermissions []Permission `json:"denied_permissions" doc:"Permissions that no node may have, each as resource:action. A * stands for any text."`
 	// AllowedProviders, if given, are the only ones.
-	AllowedProviders []string `json:"allowed_providers"`
-	DeniedProviders  []string `json:"denied_providers"`
+	AllowedProviders []string `json:"allowed_providers" kind:"provider" doc:"If given, the only providers whose models may be asked."`
+	DeniedProviders  []string `json:"denied_providers" kind:"provider" doc:"Providers whose models may not be asked."`
 	// FrontierApproval is on unless the workspace turns it off. Another layer can only turn it on again.
-	FrontierApproval *bool    `json:"require_frontier_approval"`
-	Evidence         Evidence `json:"require_evidence"`
+	FrontierApproval *bool    `json:"require_frontier_approval" doc:"Whether a frontier model needs an approval before it. Only the workspace can turn it off."`
+	Evidence         Evidence `json:"require_evidence" doc:"The evidence that each path to an output must give, or true for all kinds."`
 }
 
 // Policy is the workspace's layer, which alone can waive a finding.
 type Policy struct {
 	Rules
-	Waivers []Waiver `json:"waivers"`
+	Waivers []Waiver `json:"waivers" doc:"Blockers of the audit that become logged warnings."`
 }
 
 // AnyNode is the node of a waiver that covers all of a workflow's findings under its rule.
@@ -33,11 +33,11 @@ const AnyNode = "*"
 // Waiver turns one blocker of the audit into a warning.
 type Waiver struct {
 	At       finding.Position
-	Rule     string `json:"rule" required:"name the rule, as the finding gives it"`
-	Workflow string `json:"workflow" required:"name the workflow"`
+	Rule     string `json:"rule" required:"name the rule, as the finding gives it" doc:"The rule, as the finding gives it."`
+	Workflow string `json:"workflow" required:"name the workflow" doc:"The workflow's name."`
 	// Node is empty for a finding about the whole workflow.
-	Node   string `json:"node"`
-	Reason string `json:"reason" required:"say why the risk is accepted"`
+	Node   string `json:"node" doc:"The finding's node, or * for all. Leave it out for a finding about the whole workflow."`
+	Reason string `json:"reason" required:"say why the risk is accepted" doc:"Why the risk is accepted."`
 }
 
 // WaiverOf returns the waiver that covers a finding in a workflow, or nil.
@@ -74,9 +74,11 @@ func canonicalProvider(name string) string {
 // Evidence lists kinds of evidence.
 type Evidence []string
 
+var evidenceKinds = []string{"test", "review", "release"}
+
 // UnmarshalNode reads a kind, a list of them, or true for all.
 func (e *Evidence) UnmarshalNode(d document.Decoder, key string, node *document.Node) {
-	kinds, items := []string{"test", "review", "release"}, node.Items
+	kinds, items := slices.Clone(evidenceKinds), node.Items
 	switch {
 	case node.IsTrue():
 		*e = kinds

@@ -13,8 +13,8 @@ import (
 // Queue is an SQS queue of the user's, whose messages start runs.
 type Queue struct {
 	At            finding.Position
-	URL           QueueURL `json:"url" required:"add the queue's URL"`
-	DeadLetterURL QueueURL `json:"dead_letter_url"`
+	URL           QueueURL `json:"url" required:"add the queue's URL" doc:"The queue's URL."`
+	DeadLetterURL QueueURL `json:"dead_letter_url" doc:"The URL of the queue for messages that start no run."`
 }
 
 // QueueURL is the address of an SQS queue.

@@ -36,13 +36,13 @@ var (
 // Telemetry says where traces go. Its endpoint and headers may hold {{secret.NAME}}.
 type Telemetry struct {
 	At      finding.Position
-	Enabled *bool `json:"enabled"`
+	Enabled *bool `json:"enabled" doc:"With false, no traces are sent, whatever variables are set."`
 	// Endpoint is the base URL of an OTLP/HTTP receiver.
-	Endpoint string            `json:"endpoint"`
-	Headers  map[string]string `json:"headers"`
+	Endpoint string            `json:"endpoint" kind:"secret" doc:"The base URL of an OTLP/HTTP receiver."`
+	Headers  map[string]string `json:"headers" kind:"secret" doc:"Headers for every request."`
 	// CaptureContent is false to leave out prompts, values and the messages of errors.
-	CaptureContent *bool  `json:"capture_content"`
-	ServiceName    string `json:"service_name"`
+	CaptureContent *bool  `json:"capture_content" default:"true" doc:"With false, spans leave out prompts, values and the messages of errors."`
+	ServiceName    string `json:"service_name" doc:"The service's name in traces."`
 }
 
 // IsOn reports whether traces are to be sent, given the variables that are set. One Langfuse key counts, so that the lack of the other is told.

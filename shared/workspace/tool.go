@@ -14,13 +14,13 @@ import (
 // Tool is what the admin says of one tool. A server's own hints are not trusted with this.
 type Tool struct {
 	At         finding.Position
-	Permission string                     `json:"permission"`
-	Idempotent *bool                      `json:"idempotent"`
-	Trust      string                     `json:"trust" enum:"trusted,untrusted"`
-	Cache      *bool                      `json:"cache"`
-	Escape     map[string]escape.Language `json:"escape" enum:"sql,sql_standard,sql_mysql,url,shell,none"`
+	Permission string                     `json:"permission" kind:"permission" doc:"What a call does, as resource:action. With the action read it changes nothing. By default SERVER:write."`
+	Idempotent *bool                      `json:"idempotent" doc:"Whether a call whose outcome is unknown may be made again. By default only a read may."`
+	Trust      string                     `json:"trust" enum:"trusted,untrusted" doc:"Whether its results may reach a write that no person has seen. By default as for its server."`
+	Cache      *bool                      `json:"cache" doc:"With false, the results of a read are never reused."`
+	Escape     map[string]escape.Language `json:"escape" enum:"sql,sql_standard,sql_mysql,url,shell,none" doc:"The language for which each argument's values are escaped."`
 	// Fixed names the arguments that no model may choose.
-	Fixed []string `json:"fixed_parameters"`
+	Fixed []string `json:"fixed_parameters" doc:"The arguments that no model may choose."`
 }
 
 // ReadOnly reports whether the tool only reads. One that is not listed is taken to write.
@@ -61,8 +61,8 @@ func (t Tool) check(server, name string, report finding.Report) {
 // Declared is a tool that no server describes, so the workspace file does.
 type Declared struct {
 	Tool
-	Description string          `json:"description"`
-	InputSchema json.RawMessage `json:"input_schema"`
+	Description string          `json:"description" doc:"What a model is told of the tool."`
+	InputSchema json.RawMessage `json:"input_schema" kind:"schema" doc:"The JSON Schema of its arguments."`
 }
 
 var toolName = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
@@ -86,9 +86,9 @@ func (d Declared) check(server, name string, report finding.Report) {
 // Lambda is a registered function: the tool lambda.NAME. Its texts may hold {{secret.NAME}}.
 type Lambda struct {
 	Declared
-	Function string `json:"function" required:"give the function's name or ARN"`
-	Region   string `json:"region"`
-	Endpoint string `json:"endpoint"`
+	Function string `json:"function" required:"give the function's name or ARN" kind:"secret" doc:"The function's name or ARN."`
+	Region   string `json:"region" kind:"secret" doc:"The function's region."`
+	Endpoint string `json:"endpoint" kind:"secret" doc:"An address that stands in for Lambda's own."`
 }
 
 func (l Lambda) check(name string, report finding.Report) {

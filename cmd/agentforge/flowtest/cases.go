@@ -28,13 +28,13 @@ type Subject struct {
 type Case struct {
 	// Script holds the case's own replies, all of which must be asked for.
 	script.Script
-	Input      *document.Node      `json:"input"`
-	Context    map[string]any      `json:"context"`
-	Scope      map[string]string   `json:"scope"`
-	Files      map[string]paths    `json:"files"`
-	ScriptFile string              `json:"script"`
-	People     map[string][]answer `json:"people"`
-	Expect     expectation         `json:"expect"`
+	Input      *document.Node      `json:"input" doc:"The run's input."`
+	Context    map[string]any      `json:"context" doc:"The run's context."`
+	Scope      map[string]string   `json:"scope" doc:"The run's labels."`
+	Files      map[string]paths    `json:"files" doc:"Files to upload into the input: a path or a list of them, by field."`
+	ScriptFile string              `json:"script" kind:"file" doc:"A script file, over which models and tools are laid."`
+	People     map[string][]answer `json:"people" doc:"What people answer, in order, by a node's id or a step's name."`
+	Expect     expectation         `json:"expect" doc:"What must come of the run."`
 
 	name, folder string
 	// replies is the whole script, as the run is given it.
@@ -63,9 +63,7 @@ func readCases(file string, data []byte, subject *Subject) ([]*Case, finding.Lis
 	if root == nil {
 		return nil, d.List()
 	}
-	var top struct {
-		Cases *document.Node `json:"cases" required:"add cases, each under its name"`
-	}
+	var top testFile
 	if d.Fields("the test file", root, &top); top.Cases == nil || !d.Expect("cases", top.Cases, document.Map) {
 		return nil, d.List()
 	}
@@ -156,4 +154,9 @@ func (c *Case) uploads() (uploads []string) {
 		}
 	}
 	return uploads
+}
+
+// testFile is the top of a test file.
+type testFile struct {
+	Cases *document.Node `json:"cases" required:"add cases, each under its name" doc:"The cases, each under its name."`
 }

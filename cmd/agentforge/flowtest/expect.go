@@ -13,14 +13,14 @@ import (
 
 // expectation is what must come of a case. What it leaves out is not checked, but for the status.
 type expectation struct {
-	Status    runs.Status              `json:"status" enum:"completed,failed,waiting_for_approval,paused"`
-	Error     *failure                 `json:"error"`
-	Path      []string                 `json:"path"`
-	Output    *document.Node           `json:"output"`
-	OutputHas *document.Node           `json:"output_has"`
-	Calls     map[string]expectedCalls `json:"calls"`
-	Cost      *expectedCost            `json:"cost_usd"`
-	Waiting   []string                 `json:"waiting"`
+	Status    runs.Status              `json:"status" enum:"completed,failed,waiting_for_approval,paused" doc:"The run's status. By default completed, or what error or waiting implies."`
+	Error     *failure                 `json:"error" doc:"How the run fails."`
+	Path      []string                 `json:"path" doc:"The steps that run, in order."`
+	Output    *document.Node           `json:"output" doc:"The whole output."`
+	OutputHas *document.Node           `json:"output_has" doc:"Some fields of the output, at any depth."`
+	Calls     map[string]expectedCalls `json:"calls" doc:"The calls of a node, a step or a tool: a count, or {count, arguments}."`
+	Cost      *expectedCost            `json:"cost_usd" doc:"What the run costs: an amount, or {max: AMOUNT}."`
+	Waiting   []string                 `json:"waiting" doc:"The steps that wait once the answers have run out."`
 }
 
 // UnmarshalNode implements document.Unmarshaler.
@@ -31,14 +31,14 @@ func (e *expectation) UnmarshalNode(d document.Decoder, key string, node *docume
 }
 
 type failure struct {
-	Code string `json:"code,omitempty"`
-	Node string `json:"node,omitempty"`
+	Code string `json:"code,omitempty" doc:"The error's code."`
+	Node string `json:"node,omitempty" doc:"The node that fails."`
 }
 
 // expectedCalls is a count, or has the arguments of each call too.
 type expectedCalls struct {
-	Count     *int  `json:"count,omitempty"`
-	Arguments []any `json:"arguments,omitempty"`
+	Count     *int  `json:"count,omitempty" doc:"How many calls there are."`
+	Arguments []any `json:"arguments,omitempty" doc:"The arguments of each call."`
 }
 
 // UnmarshalNode implements document.Unmarshaler.
@@ -52,7 +52,7 @@ func (e *expectedCalls) UnmarshalNode(d document.Decoder, key string, node *docu
 
 // expectedCost is an amount, or {max: AMOUNT}.
 type expectedCost struct {
-	Amount money.USD `json:"max" required:"give the most that the run may cost"`
+	Amount money.USD `json:"max" required:"give the most that the run may cost" doc:"The most dollars that the run may cost."`
 	exact  bool
 }
 

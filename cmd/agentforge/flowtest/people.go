@@ -17,10 +17,10 @@ const actionTimeout = "timeout"
 
 // answer is what a person does about a wait.
 type answer struct {
-	Action  string `json:"action,omitempty"`
-	Comment string `json:"comment,omitempty"`
-	Input   any    `json:"input,omitempty"`
-	Actor   string `json:"actor,omitempty"`
+	Action  string `json:"action,omitempty" doc:"The answer, such as approved, or timeout to let the deadline pass."`
+	Comment string `json:"comment,omitempty" doc:"The person's comment."`
+	Input   any    `json:"input,omitempty" doc:"The value that the person gives."`
+	Actor   string `json:"actor,omitempty" doc:"Who answers."`
 	budget.Raise
 }
 
