@@ -91,8 +91,11 @@ func (d *Describer) Switch(family, description string, cases ...*Form) *Form {
 		for _, name := range names {
 			all.Enum, all.EnumDescriptions = append(all.Enum, name), append(all.EnumDescriptions, each.Description)
 		}
-		each.Keys = slices.Insert(each.Without(key).Keys, 0, Named{key, &Form{Description: each.Description}})
-		form.When(key, Choice(names...), d.Define(family+"."+each.Title, func() *Form { return each }))
+		each.Keys = slices.Insert(each.Without(key).Keys, 0, Named{key, Typed("string").Means(each.Description)})
+		// While it completes, yaml-language-server lets a text match an enum that only starts with it: agent, and agent_loop.
+		chosen := Choice(names...)
+		chosen.Pattern = "^(" + strings.Join(names, "|") + ")$"
+		form.When(key, chosen, d.Define(family+"."+each.Title, func() *Form { return each }))
 	}
 	return form
 }
@@ -123,7 +126,7 @@ func (d *Describer) describe(t reflect.Type, tag reflect.StructTag) *Form {
 	case Described:
 		return d.shared(t, pointer.Describe(d))
 	case **Node, *any:
-		return &Form{Kind: tag.Get("kind")}
+		return Anything().As(tag.Get("kind"))
 	case *json.RawMessage:
 		return Typed("object", "boolean").As(tag.Get("kind"))
 	case *money.USD:

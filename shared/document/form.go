@@ -24,14 +24,13 @@ type Form struct {
 	Common []string `json:"x-common,omitempty"`
 
 	// Types starts with the type that is meant. The others are only tolerated.
-	Types    []string    `json:"type,omitempty"`
-	Enum     []any       `json:"enum,omitempty"`
-	Default  any         `json:"default,omitempty"`
-	Examples []string    `json:"examples,omitempty"`
-	Minimum  json.Number `json:"minimum,omitempty"`
-	Maximum  json.Number `json:"maximum,omitempty"`
-	Pattern  string      `json:"pattern,omitempty"`
-	Items    *Form       `json:"items,omitempty"`
+	Types   []string    `json:"type,omitempty"`
+	Enum    []any       `json:"enum,omitempty"`
+	Default any         `json:"default,omitempty"`
+	Minimum json.Number `json:"minimum,omitempty"`
+	Maximum json.Number `json:"maximum,omitempty"`
+	Pattern string      `json:"pattern,omitempty"`
+	Items   *Form       `json:"items,omitempty"`
 
 	Required      []string `json:"required,omitempty"`
 	Keys          Forms    `json:"properties,omitempty"`
@@ -45,8 +44,9 @@ type Form struct {
 	If    *Form   `json:"if,omitempty"`
 	Then  *Form   `json:"then,omitempty"`
 
-	// These two are keywords of the language servers for YAML and JSON.
+	// These are keywords of the language servers for YAML and JSON.
 	EnumDescriptions []string `json:"enumDescriptions,omitempty"`
+	Offers           []offer  `json:"defaultSnippets,omitempty"`
 	PatternMessage   string   `json:"patternErrorMessage,omitempty"`
 
 	Definitions Forms `json:"definitions,omitempty"`
@@ -61,6 +61,11 @@ func (f *Form) MarshalJSON() ([]byte, error) {
 	}
 	type keywords Form
 	return jsonvalue.Encode((*keywords)(f))
+}
+
+type offer struct {
+	Label string `json:"label"`
+	Body  string `json:"body"`
 }
 
 // Forms keeps the order of a struct's fields, which is that of a form on a screen.
@@ -95,6 +100,9 @@ func (forms Forms) MarshalJSON() ([]byte, error) {
 
 // Never takes no value.
 func Never() *Form { return &Form{never: true} }
+
+// Anything takes any value. It lists the types, or editors would complete its key without the colon.
+func Anything() *Form { return Typed("object", "array", "string", "number", "boolean", "null") }
 
 // Typed takes the values of some JSON types.
 func Typed(types ...string) *Form { return &Form{Types: types} }
@@ -135,6 +143,14 @@ func (f *Form) As(kind string) *Form {
 // Means sets the form's Description.
 func (f *Form) Means(description string) *Form {
 	f.Description = description
+	return f
+}
+
+// Offering has editors complete some texts, and allow others. As examples, they would all be shown on hover.
+func (f *Form) Offering(texts ...string) *Form {
+	for _, text := range texts {
+		f.Offers = append(f.Offers, offer{text, text})
+	}
 	return f
 }
 

@@ -21,7 +21,9 @@ func (*Shown) Describe(*document.Describer) *document.Form { return document.Tex
 func (*Condition) Describe(*document.Describer) *document.Form { return document.Text("condition") }
 
 // Describe implements document.Described.
-func (*Mapping) Describe(*document.Describer) *document.Form { return &document.Form{Kind: "mapping"} }
+func (*Mapping) Describe(*document.Describer) *document.Form {
+	return document.Anything().As("mapping")
+}
 
 // Describe implements document.Described.
 func (*KeyPath) Describe(*document.Describer) *document.Form { return document.Text("path") }
@@ -37,30 +39,26 @@ func (*Pattern) Describe(*document.Describer) *document.Form { return document.T
 // Describe implements document.Described.
 func (*Dataset) Describe(*document.Describer) *document.Form { return document.Text("dataset") }
 
-// Describe implements document.Described. The keywords are only offered: their rules depend on the schema's own draft.
+// Describe implements document.Described. It offers the usual keywords, and leaves the rest to the schema's own draft.
 func (*Schema) Describe(d *document.Describer) *document.Form {
 	const name = "json_schema"
 	inPlace := d.Define(name, func() *document.Form {
-		hint := func(description string, examples ...string) *document.Form {
-			return &document.Form{Description: description, Examples: examples}
-		}
-		return document.Typed("object", "boolean", "array").
-			With("type", hint("The value's type.", "object", "array", "string", "number", "integer", "boolean")).
-			With("description", hint("What the value means. Models read it too.")).
+		types := document.Typed("string", "array").Offering("object", "array", "string", "number", "integer", "boolean")
+		return new(document.Form).
+			With("type", types.Means("The value's type.")).
+			With("description", document.Typed("string").Means("What the value means. Models read it too.")).
 			With("properties", document.MapOf(document.Ref(name)).Means("The schema of each field.")).
-			With("required", hint("The fields that must be there.")).
+			With("required", document.Typed("array").Means("The fields that must be there.")).
 			With("items", document.Ref(name).Means("The schema of each item.")).
-			With("enum", hint("The only values allowed.")).
-			With("format", hint("With file, the text is the id of an uploaded file.", "file"))
+			With("enum", document.Typed("array").Means("The only values allowed.")).
+			With("format", document.Typed("string").Offering("file").Means("With file, the text is the id of an uploaded file."))
 	})
 	return document.Either(&document.Form{Types: []string{"object"}, AllOf: []*document.Form{inPlace}}, document.Typed("string").As("file")).As("schema")
 }
 
 // Describe implements document.Described.
 func (m *Model) Describe(d *document.Describer) *document.Form {
-	short := document.Text("")
-	short.Examples = workspace.PricedModels()
-	return document.Either(short, d.Fields(m)).As("model")
+	return document.Either(document.Text("").Offering(workspace.PricedModels()...), d.Fields(m)).As("model")
 }
 
 // Describe implements document.Described.

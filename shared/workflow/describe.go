@@ -35,6 +35,7 @@ func DescribeAgent(d *document.Describer) *document.Form {
 	// The first case also applies where there is no type.
 	form.Required, form.AllOf[0].If.Required = nil, nil
 	form.AllOf[0].If.Keys.Get("type").OrNull()
+	cases[0].Keys.Get("type").OrNull()
 	form.Keys.Get("type").OrNull().Default = llmAgent
 	return form
 }

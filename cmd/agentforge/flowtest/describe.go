@@ -14,9 +14,7 @@ func (p *paths) Describe(d *document.Describer) *document.Form {
 
 // Describe implements document.Described.
 func (a *answer) Describe(d *document.Describer) *document.Form {
-	action := document.Text("")
-	action.Examples = []string{"approved", "rejected", actionTimeout}
-	return document.Either(action, d.Fields(a))
+	return document.Either(document.Text("").Offering("approved", "rejected", actionTimeout), d.Fields(a))
 }
 
 // Describe implements document.Described.
