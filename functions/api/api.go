@@ -76,6 +76,7 @@ func New(services Services) http.Handler {
 	s.addSecrets()
 	s.addKnowledge()
 	s.addAgentSessions()
+	s.addSchemas()
 	s.addMCP(mux)
 	mux.HandleFunc("/", noRoute(mux))
 

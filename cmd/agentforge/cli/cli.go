@@ -97,7 +97,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.applyCommand(), a.toolsCommand(), a.budgetsCommand(), a.secretsCommand(), a.keysCommand(), a.devCommand(),
 	)
 	root.AddCommand(a.accessCommands()...)
-	root.AddCommand(a.sessionsCommand(), a.mcpCommand())
+	root.AddCommand(a.sessionsCommand(), a.mcpCommand(), a.schemaCommand())
 	return root
 }
 
