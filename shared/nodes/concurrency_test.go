@@ -13,7 +13,7 @@ import (
 func readConcurrency(text string) (rules Concurrency, _ finding.List) {
 	report := finding.NewReport()
 	document.Decoder{Report: report}.Decode("the workflow", document.Parse("flow.yaml", []byte(text), report), &rules)
-	rules.Check(Check{Report: report})
+	rules.CheckConcurrency(Check{Report: report})
 	return rules, report.List()
 }
 
