@@ -22,19 +22,20 @@ var summaries = map[*Type]string{
 	SubflowType:   "Runs another workflow as a part of this run.",
 }
 
-// DescribeNode describes a node of any type.
-func DescribeNode(d *document.Describer) *document.Form {
-	return d.Define("node", func() *document.Form {
-		var cases []*document.Form
-		for _, t := range Types {
-			cases = append(cases, t.Describe(d))
-		}
-		form := d.Switch("node", "What the node does.", cases...)
-		for _, key := range d.Fields(&Common{}).Keys {
-			form.Common = append(form.Common, key.Name)
-		}
-		return form
-	})
+// Definition is the name under which a workflow's schema has a node, to which a map refers.
+const Definition = "node"
+
+// DescribeTypes describes a node of any type.
+func DescribeTypes(d *document.Describer) *document.Form {
+	var cases []*document.Form
+	for _, t := range Types {
+		cases = append(cases, t.Describe(d))
+	}
+	form := d.Switch(Definition, "What the node does.", cases...)
+	for _, key := range d.Fields(&Common{}).Keys {
+		form.Common = append(form.Common, key.Name)
+	}
+	return form
 }
 
 // Describe describes a node of this type.
@@ -44,7 +45,7 @@ func (t *Type) Describe(d *document.Describer) *document.Form {
 	form.Aliases, form.Ports = t.Aliases, append([]string{}, spec.Ports()...)
 	switch spec := spec.(type) {
 	case *Map:
-		form.With("node", DescribeNode(d))
+		form.With("node", document.Ref(Definition))
 	case *Router:
 		spec.Mode = "parallel_fanout"
 		form.When("routing_mode", document.Choice(spec.Mode), &document.Form{Ports: spec.Ports()})

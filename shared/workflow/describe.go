@@ -9,7 +9,7 @@ import (
 
 // Describe describes a workflow's file.
 func Describe(d *document.Describer) *document.Form {
-	byID := document.MapOf(nodes.DescribeNode(d))
+	byID := document.MapOf(d.Define(nodes.Definition, func() *document.Form { return nodes.DescribeTypes(d) }))
 	byID.KeyNames = new(document.Form).Matching(idPattern, "Start a node's id with a letter, and use up to 40 of A-Z, a-z, 0-9 and _.")
 	chain := document.Typed("string").As("edge").Matching(regexp.MustCompile(`->`), "Write it as a -> b, a.port -> b or a -> [b, c] -> d.")
 	return named(d.Fields(&Workflow{}, &outline{})).With("nodes", byID).With("edges", document.ListOf(document.Either(chain, d.Fields(&longEdge{}))))
