@@ -165,7 +165,7 @@ var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
 // shared makes a definition of a named type that has keys, since most are used many times.
 func (d *Describer) shared(t reflect.Type, form *Form) *Form {
 	hasKeys := func(f *Form) bool { return f.Keys != nil }
-	if t.Name() == "" || !(hasKeys(form) || slices.ContainsFunc(form.AnyOf, hasKeys)) {
+	if t.Name() == "" || (!hasKeys(form) && !slices.ContainsFunc(form.AnyOf, hasKeys)) {
 		return form
 	}
 	if d.names[t] == "" {
