@@ -31,6 +31,7 @@ import (
 	"agentforge/shared/auth"
 	"agentforge/shared/runs"
 	"agentforge/shared/runs/stepfunctions"
+	"agentforge/shared/store"
 	"agentforge/shared/store/bucket"
 )
 
@@ -128,6 +129,15 @@ func newBareStack(t testing.TB) *stack {
 	_, strangerKey, err := keys.CreateWorkspace(t.Context(), host, auth.Workspace{Name: workspace + "-other"})
 	require.NoError(t, errors.Join(keyErr, err))
 	s := &stack{t: t, url: localstack.APIURL(cloud.endpoint, cloud.outputs["ApiId"]), key: key, strangerKey: strangerKey, runtime: cloudRuntime{t, workspace}}
+	// Every sweep and tick would visit the workspaces of all the tests that have ended.
+	t.Cleanup(func() {
+		var gone []store.Write
+		for _, name := range []string{workspace, workspace + "-other"} {
+			key := store.Key{Partition: store.Partition(auth.NoWorkspace, "workspaces"), Sort: name}
+			gone = append(gone, store.Write{Item: store.Item{Key: key}, Expect: store.AnyRevision, Delete: true})
+		}
+		require.NoError(t, keys.Table.Transact(context.Background(), gone))
+	})
 	s.configure("")
 	return s
 }
@@ -142,7 +152,11 @@ func (c cloudRuntime) record(r *run) *runs.Run {
 }
 
 func (c cloudRuntime) history(r *run) (events []sfntypes.HistoryEvent) {
-	input := &sfn.GetExecutionHistoryInput{ExecutionArn: new(stepfunctions.ExecutionARN(c.record(r)))}
+	record := c.record(r)
+	if record.Epoch == 0 {
+		return nil // it never started
+	}
+	input := &sfn.GetExecutionHistoryInput{ExecutionArn: new(stepfunctions.ExecutionARN(record))}
 	for pages := sfn.NewGetExecutionHistoryPaginator(sfn.NewFromConfig(cloud.Config), input); pages.HasMorePages(); {
 		page, err := pages.NextPage(c.t.Context())
 		require.NoError(c.t, err)

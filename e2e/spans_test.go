@@ -128,12 +128,13 @@ type tracedRun struct {
 
 // traced waits until the run's trace is as wanted.
 func (s *stack) traced(r *run, wanted func(tracedRun) bool) (shown tracedRun) {
-	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(20 * time.Millisecond) {
+	// The pause grows, since each look costs LocalStack an invocation.
+	for began := time.Now(); ; time.Sleep(20*time.Millisecond + time.Since(began)/4) {
 		shown = tracedRun{}
 		if s.get("/executions/"+r.ID).into(s.t, http.StatusOK, &shown); wanted(shown) {
 			return shown
 		}
-		require.True(s.t, time.Now().Before(deadline), "%+v", shown)
+		require.Less(s.t, time.Since(began), 2*time.Minute, "%+v", shown)
 	}
 }
 

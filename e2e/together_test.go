@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,7 +52,9 @@ def after(response, context):
 	r.completedWith(t, `{"text": "Bye!"}`)
 	require.Equal(t, []string{"c1: I am [redacted:email] (1)", "Ask [redacted:email]", "c1: Again (2)"}, s.models.heard("ask"))
 	require.JSONEq(t, `"c1: Again (2)"`, string(r.Steps[1].Input))
-	retried := s.spans(k, r).named("chat gpt-4o")[1].has
+	// The judges' spans have the same name, and no prompt.
+	turns := slices.DeleteFunc(s.spans(k, r).named("chat gpt-4o"), func(s span) bool { return s.has["gen_ai.input.messages"] == nil })
+	retried := turns[len(turns)-1].has
 	require.Contains(t, retried["gen_ai.input.messages"], "c1: Again (2)")
 	require.Contains(t, retried["gen_ai.output.messages"], "Bye")
 

@@ -116,7 +116,8 @@ func toolHandler(meta map[string]any, handle func(context.Context, toolCall) (*r
 	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		traceparent, _ := meta[traceparentField].(string)
 		call := toolCall{meta: meta, traceparent: cmp.Or(traceparent, request.Header.Get(traceparentField))}
-		if raw := request.Params.RawArguments; len(raw) > 0 && jsonvalue.DecodeInto(raw, &call.arguments) != nil {
+		raw := request.Params.RawArguments
+		if isObject := len(raw) == 0 || jsonvalue.DecodeInto(raw, &call.arguments) == nil; !isObject {
 			return mcp.NewToolResultError("the arguments are not a JSON object [invalid_request]"), nil
 		}
 		if call.arguments == nil {

@@ -53,7 +53,7 @@ func (a *app) showProgress(event runs.Event) {
 		line("✗", took, spent(d.Usage), d.Error.Code, via(d.Port))
 	case runs.GuardrailVerdict:
 		if d.Verdict != inspect.Passed {
-			line("!", d.verdictDetails.String())
+			line("!", d.verdictText())
 		}
 	case runs.SessionRead:
 		line(" ", sessionNews(event))

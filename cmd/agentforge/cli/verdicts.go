@@ -25,7 +25,7 @@ type verdictDetails struct {
 	Found                                 map[string]int
 }
 
-func (d verdictDetails) String() string {
+func (d verdictDetails) verdictText() string {
 	var found []string
 	for _, kind := range slices.Sorted(maps.Keys(d.Found)) {
 		found = append(found, kind+wordIf(d.Found[kind] > 1, fmt.Sprintf(" ×%d", d.Found[kind])))
