@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agentforge/shared/fault"
+	"agentforge/shared/jsonvalue"
 	"agentforge/shared/nodes"
 	"agentforge/shared/step"
 )
@@ -24,13 +25,22 @@ func handle(ctx context.Context, s *step.Step, spec *nodes.Router) (step.Result,
 	if err != nil {
 		return step.Result{}, err
 	}
+	text, err := step.Text(ctx, "text", spec.Text, scope)
+	if err != nil {
+		return step.Result{}, err
+	}
+	if name, keyword := spec.ByKeyword(text); name != "" {
+		return route(name, "the text has the keyword "+jsonvalue.Quote(keyword)), nil
+	}
 	var tried []string
 	for _, condition := range spec.Conditions {
+		if tried = append(tried, condition.Name); condition.Keywords != nil {
+			continue
+		}
 		holds, err := condition.Expression.Holds(ctx, scope)
 		if holds || err != nil {
 			return route(condition.Name, condition.Expression.String()), step.ExpressionFault("the condition "+condition.Name, err)
 		}
-		tried = append(tried, condition.Name)
 	}
 	return step.Result{}, fault.New(fault.Validation, "no_route",
 		`none of the conditions holds (%s); add a last one whose expression is "true"`, strings.Join(tried, ", "))

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"slices"
 
 	"agentforge/shared/finding"
 	"agentforge/shared/jsonvalue"
@@ -38,6 +39,8 @@ type Node struct {
 	Literal string
 	Items   []*Node
 	Fields  []Field
+	// IsData is set for a value that was put here, and is never read as an expression.
+	IsData bool
 }
 
 // Field is an entry of a mapping.
@@ -137,6 +140,20 @@ func (n *Node) writeJSON(out *bytes.Buffer) {
 		}
 		out.WriteByte('}')
 	}
+}
+
+// Changed returns a deep copy, each of whose parts has been through change.
+func (n *Node) Changed(change func(*Node)) *Node {
+	copied := *n
+	copied.Items, copied.Fields = slices.Clone(n.Items), slices.Clone(n.Fields)
+	for i, item := range n.Items {
+		copied.Items[i] = item.Changed(change)
+	}
+	for i, field := range n.Fields {
+		copied.Fields[i].Value = field.Value.Changed(change)
+	}
+	change(&copied)
+	return &copied
 }
 
 // Overlay returns base with top laid over it: mappings are merged, null removes a key, and any other value replaces.

@@ -20,7 +20,7 @@ import (
 type Scope map[string]any
 
 // Roots are the names that an expression can start from.
-var Roots = []string{"workflow", "input", "upstream", "context", "execution", "node", "result", "item", "args"}
+var Roots = []string{"workflow", "input", "upstream", "context", "execution", "node", "result", "item", "args", ParamsRoot}
 
 // timeLimit ends an expression whose comprehensions multiply a large input.
 const timeLimit = 10 * time.Second
@@ -35,6 +35,8 @@ type Expression struct {
 	raw bool
 	// verbatim is set if it is one reference and no more.
 	verbatim bool
+	// enclosed, if set, evaluates it as a template package sees the scope.
+	enclosed func(context.Context, Scope) (any, error)
 }
 
 // Error is an expression that cannot be compiled.
@@ -105,6 +107,9 @@ func (e *Expression) eval(ctx context.Context, scope Scope) (any, error) {
 }
 
 func (e *Expression) run(ctx context.Context, scope Scope) (any, error) {
+	if e.enclosed != nil {
+		return e.enclosed(ctx, scope)
+	}
 	if e.program == nil {
 		return e.refs[0].Resolve(scope)
 	}

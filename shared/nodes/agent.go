@@ -92,6 +92,9 @@ type Agent struct {
 	Acting
 	Prompt       Template `json:"prompt"`
 	OutputSchema Schema   `json:"output_schema"`
+
+	// Intake is set if it is made from a template.
+	Intake *Intake
 }
 
 // LowerOutputs makes the declared outputs the node's output_schema.
@@ -109,7 +112,7 @@ func (a *Agent) LowerOutputs(report finding.Report) {
 func (a *Agent) ToolTurns() int { return cmp.Or(a.MaxIterations, 25) }
 
 // Uses implements Spec.
-func (a *Agent) Uses() []Use { return slices.Concat(a.uses(), a.Prompt.uses()) }
+func (a *Agent) Uses() []Use { return slices.Concat(a.uses(), a.Prompt.uses(), a.Intake.uses()) }
 
 // Shape implements Spec.
 func (a *Agent) Shape() *schema.Shape {
@@ -127,6 +130,7 @@ func (a *Agent) Shape() *schema.Shape {
 // Check implements Checker.
 func (a *Agent) Check(c Check) {
 	a.check(c)
+	a.Intake.check(c)
 	if !a.OutputSchema.Shape().MayBe("object") {
 		c.Error(a.OutputSchema.At, "invalid_schema", "an agent's output_schema must describe an object",
 			"make it type: object, with the value as one of its properties")

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentforge/shared/document"
 	"agentforge/shared/finding"
 	"agentforge/shared/schema"
 )
@@ -14,10 +15,16 @@ import (
 type Router struct {
 	Mode       string  `json:"routing_mode" enum:"conditional,llm_based,parallel_fanout"`
 	Conditions []Route `json:"conditions"`
+	// Keywords has the words of each route, which are looked for in Text.
+	Keywords *document.Node `json:"keywords"`
+	Text     Template       `json:"text"`
 
 	Asking
 	SystemPrompt Template `json:"system_prompt"`
 	Prompt       Template `json:"prompt"`
+
+	// Intake is set if it is made from a template.
+	Intake *Intake
 }
 
 // Route is one branch. Its name is its port.
@@ -27,6 +34,8 @@ type Route struct {
 	Description string    `json:"description"`
 	Expression  Condition `json:"expression"`
 	Target      string    `json:"target"`
+	// Keywords is set for an entry of the router's keywords, which has no expression.
+	Keywords []string
 }
 
 // FansOut reports whether the router takes every branch.
@@ -62,7 +71,7 @@ func (r *Router) PortFor(name string) string {
 
 // Uses implements Spec.
 func (r *Router) Uses() []Use {
-	uses := slices.Concat(r.SystemPrompt.uses(), r.Prompt.uses())
+	uses := slices.Concat(r.SystemPrompt.uses(), r.Prompt.uses(), r.Text.uses(), r.Intake.uses())
 	for _, route := range r.Conditions {
 		uses = append(uses, route.Expression.uses()...)
 	}
@@ -84,12 +93,15 @@ func (r *Router) Check(c Check) {
 	} else {
 		r.checkUnused(c, "set routing_mode: llm_based, or remove it")
 	}
+	r.checkKeywords(c)
+	r.Intake.check(c)
 	ports, always := portNames{PortError: true}, ""
 	for _, route := range r.Conditions {
 		ports.add(route.Name, route.At, c)
 		written := route.Expression.At != finding.Position{}
 		isTrue := route.Expression.Condition != nil && strings.EqualFold(route.Expression.String(), "true")
 		switch {
+		case route.Keywords != nil:
 		case r.Calls() == CallsModel:
 			if written && !isTrue {
 				c.Warn(route.Expression.At, "no_effect", "an llm_based router evaluates no expression", "say in a description when the branch is right")

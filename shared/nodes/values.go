@@ -18,10 +18,15 @@ type Template struct {
 
 // UnmarshalNode implements document.Unmarshaler.
 func (t *Template) UnmarshalNode(d document.Decoder, key string, node *document.Node) {
-	if d.Expect(key, node, document.String) {
+	switch {
+	case !d.Expect(key, node, document.String):
+	case node.IsData:
+		t.Template, t.At = (*expr.Template)(nil).Followed(node.Text), node.At
+	default:
 		compiled, problem := expr.CompileMentioning(node.Text, mentionsOf(d, node.At))
 		t.Template, t.At = compiled, node.At
 		reportExpression(d.Report, node.At, "expression", problem)
+		enclose(d, node.At, compiled.Expressions()...)
 	}
 }
 
@@ -44,10 +49,17 @@ func (c *Condition) UnmarshalNode(d document.Decoder, key string, node *document
 }
 
 func (c *Condition) read(d document.Decoder, key string, node *document.Node, compile func(string) (*expr.Condition, *expr.Error)) {
-	if d.Expect(key, node, document.String) {
+	switch {
+	case !d.Expect(key, node, document.String):
+	case node.IsData && node.Kind != document.Bool:
+		c.At = node.At
+		d.Error(node.At, "invalid_param", "a param is data, and cannot give an expression", "give true or false")
+	default:
 		compiled, problem := compile(node.Text)
 		c.Condition, c.At = compiled, node.At
-		reportExpression(d.Report, node.At, "expression", problem)
+		if reportExpression(d.Report, node.At, "expression", problem); problem == nil {
+			enclose(d, node.At, compiled.Expression)
+		}
 	}
 }
 

@@ -47,7 +47,23 @@ func (s *Step) Scope(ctx context.Context) (expr.Scope, error) {
 			}
 		}
 	}
+	if intake := nodes.IntakeOf(s.Node.Spec); intake != nil {
+		return scope, s.takeIn(ctx, intake, scope)
+	}
 	return scope, nil
+}
+
+// takeIn adds the input of a node that is made from a template.
+func (s *Step) takeIn(ctx context.Context, intake *nodes.Intake, scope expr.Scope) (err error) {
+	if intake.Mapping == nil {
+		scope[expr.OwnInput], err = s.Map(ctx, "input_mapping", nil)
+	} else {
+		scope[expr.OwnInput], err = Fill(ctx, "input_mapping", intake.Mapping, scope)
+	}
+	if err != nil {
+		return err
+	}
+	return intake.Schema.Require(scope[expr.OwnInput], "invalid_input", "the input of "+s.ID.Node)
 }
 
 // latest returns the step that has a node's latest output before this step; its visit is 0 if there

@@ -30,6 +30,11 @@ func checkReferences(c checker) {
 				r.check(node, ancestors, use, ref)
 			}
 		}
+		if intake := nodes.IntakeOf(node.Spec); intake != nil {
+			for _, use := range intake.Reads {
+				checkFields(c.report.For(node.ID), use.At, use.Refs[0], 1, intake.Schema.Shape())
+			}
+		}
 	}
 }
 

@@ -21,6 +21,9 @@ func checkSchemasAgree(c checker) {
 		if subflow, ok := node.Spec.(*nodes.Subflow); ok && subflow.Given() == nil && len(node.Flow.In) == 1 {
 			takes = append(takes, subflow.Takes)
 		}
+		if intake := nodes.IntakeOf(node.Spec); intake != nil && intake.Mapping == nil && len(node.Flow.In) == 1 {
+			takes = append(takes, intake.Schema)
+		}
 		for _, wanted := range takes {
 			if wanted.Schema == nil {
 				continue

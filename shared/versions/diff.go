@@ -125,4 +125,7 @@ func collectTexts(into map[string]string, folder, name string, source workflow.S
 	for key, agent := range source.Agents {
 		collectTexts(into, folder+"agents/"+key+"/", key, agent.Source)
 	}
+	for key, template := range source.Templates {
+		collectTexts(into, folder+"templates/"+key+"/", workflow.TemplateFile, template.Source)
+	}
 }

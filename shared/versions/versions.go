@@ -45,6 +45,8 @@ type Service struct {
 	Blobs    store.Blobs
 	Registry workspace.Registry
 	Now      func() time.Time
+	// Templates is set only where versions are saved. Without it, no template is found.
+	Templates Templates
 	// TrustsDrafts lets a draft run whatever the audit finds, as on a laptop.
 	TrustsDrafts bool
 
@@ -67,6 +69,9 @@ type Draft struct {
 func (s *Service) Check(ctx context.Context, draft *Draft) (*workflow.Program, *workspace.Config, audit.Verdict, error) {
 	config, err := s.catalogue(ctx, draft.Workspace, draft.ConfigPath)
 	if err != nil {
+		return nil, nil, audit.Verdict{}, err
+	}
+	if draft.Source, err = s.pinTemplates(ctx, draft.Workspace, draft.Source); err != nil {
 		return nil, nil, audit.Verdict{}, err
 	}
 	if draft.Source, err = s.Roster().Pin(ctx, draft.Workspace, draft.Source); err != nil {

@@ -38,6 +38,8 @@ type parser struct {
 	saved  func(name string, version int) (Source, bool)
 	// savedAgent finds an agent of the roster.
 	savedAgent func(name string, version int) (SavedAgent, bool)
+	// savedTemplate finds a template of the registry.
+	savedTemplate func(ref string) SavedTemplate
 	// rosterVersion is set while the definition is an agent of the roster.
 	rosterVersion int
 	nesting
@@ -45,7 +47,7 @@ type parser struct {
 
 func newParser(source Source, report finding.Report) parser {
 	named := files{root: path.Dir(source.Name), read: source.readFile, report: report, documents: map[string]*document.Node{}, said: map[string][]byte{}}
-	return parser{report: report, files: named, saved: source.pinned, savedAgent: source.pinnedAgent, nesting: nesting{room: new(MaxNodes)}}
+	return parser{report: report, files: named, saved: source.pinned, savedAgent: source.pinnedAgent, savedTemplate: source.pinnedTemplate, nesting: nesting{room: new(MaxNodes)}}
 }
 
 // document reads a file that must be a mapping, or returns nil.
@@ -74,9 +76,12 @@ func (p parser) parse(name string, text []byte) *Workflow {
 	var body outline
 	named := &Node{}
 	noted := document.Decoder{Report: p.report, Files: noting{p.files, named}}
-	if isWorkflow(root) {
+	switch {
+	case isTemplate(root):
+		body = p.lowerTemplate(noted, w)
+	case isWorkflow(root):
 		noted.Fields("the workflow", root, w, &body)
-	} else {
+	default:
 		body = p.lower(noted, w)
 	}
 	if name := root.Get("name"); name != nil && name.IsScalar() && !NamePattern.MatchString(name.Text) && !d.Reported(name.At) {
@@ -124,7 +129,7 @@ func (p parser) parse(name string, text []byte) *Workflow {
 type outline struct {
 	Nodes *document.Node   `json:"nodes" required:"list them under nodes, each under its id"`
 	Edges []*document.Node `json:"edges"`
-	// agent is the node that an agent file of type llm is, which has been read with the file.
+	// agent is the node that a template or an agent file of type llm is, which has been read with the file.
 	agent *Node
 }
 
@@ -152,6 +157,10 @@ func (p parser) parseNode(field document.Field) *Node {
 	if field.Value.Kind != document.Null && !d.Expect("node "+node.ID, field.Value, document.Map) {
 		return node
 	}
+	if field.Value.Get("template") != nil {
+		p.parseTemplateNode(d, field.Value, node)
+		return node
+	}
 	var known []string
 	for _, t := range nodes.Types {
 		known = append(known, t.Name)
@@ -176,6 +185,9 @@ func (p parser) parseNode(field document.Field) *Node {
 	}
 	if agent, is := node.Spec.(*nodes.Agent); is {
 		agent.LowerOutputs(d.Report)
+	}
+	if router, is := node.Spec.(*nodes.Router); is {
+		router.LowerKeywords(d)
 	}
 	// On an approval that asks for input, input_schema is taken to mean the person's.
 	if approval, is := node.Spec.(*nodes.Approval); is && approval.Mode == nodes.ProvideInput && approval.Schema.Schema == nil {

@@ -17,6 +17,8 @@ type Source struct {
 	Workflows map[string]Source `json:"workflows,omitempty"`
 	// Agents holds the agents of the roster that it binds, likewise.
 	Agents map[string]SavedAgent `json:"agents,omitempty"`
+	// Templates holds the templates of the registry that it uses, each under the name and range that it gives.
+	Templates map[string]SavedTemplate `json:"templates,omitempty"`
 }
 
 // SavedAgent is one version of an agent of the roster.

@@ -108,6 +108,9 @@ func readsIncoming(node *workflow.Node) bool {
 	if len(node.Permissions) > 0 && node.Type != nodes.ToolType {
 		return true
 	}
+	if intake := nodes.IntakeOf(node.Spec); intake != nil {
+		return intake.Mapping == nil
+	}
 	switch spec := node.Spec.(type) {
 	case *nodes.Agent:
 		return spec.Prompt.Template == nil
