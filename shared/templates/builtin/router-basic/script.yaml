@@ -1,0 +1,2 @@
+# This template asks no model, so there is nothing to script.
+models: {}
