@@ -721,6 +721,17 @@ Resources:
       PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
       ManagedPolicyArns: [!Ref BasePolicy]
 
+  # Reviews templates, and so runs their cases. Its role reaches nothing but the log.
+  ReviewFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: go1.x}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_review
+      CodeUri: cmd/review/lambda
+      Role: !GetAtt CodeRole.Arn
+      MemorySize: 3008
+      Timeout: 29
+
   # The control plane.
 
   Api:
@@ -772,7 +783,9 @@ Resources:
                   - !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:agentforge/${AWS::StackName}/*/OIDC_*
               - Effect: Allow
                 Action: lambda:InvokeFunction
-                Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_tool
+                Resource:
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_tool
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}_review
               - Effect: Allow
                 Action: states:StopExecution
                 Resource: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:execution:${AWS::StackName}_*

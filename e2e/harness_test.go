@@ -20,6 +20,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"agentforge/cmd/agentforge/templatecheck"
+	reviewfunction "agentforge/functions/review"
 	"agentforge/shared/audit"
 	"agentforge/shared/code/sandbox"
 	"agentforge/shared/jsonvalue"
@@ -27,6 +29,7 @@ import (
 
 func TestMain(m *testing.M) {
 	sandbox.ServeIfChild()
+	reviewfunction.ServeIfChild(templatecheck.Run)
 	flag.Parse()
 	keepTracesAtHome()
 	stop, err := startRuntime()

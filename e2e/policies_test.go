@@ -218,9 +218,11 @@ func TestRolesGrantNoMoreThanTheirFunctionsNeed(t *testing.T) {
 		}
 		require.ElementsMatch(t, want, allowed, "%+v", n)
 	}
-	statements, err := roleOf(t.Context(), "code")
-	require.NoError(t, err)
-	for _, statement := range statements {
-		require.True(t, statement["Effect"] == "Deny" || like(statement["Action"], "logs:PutLogEvents"), "%v", statement)
+	for _, function := range []string{"code", "review"} {
+		statements, err := roleOf(t.Context(), function)
+		require.NoError(t, err)
+		for _, statement := range statements {
+			require.True(t, statement["Effect"] == "Deny" || like(statement["Action"], "logs:PutLogEvents"), "%v", statement)
+		}
 	}
 }

@@ -25,6 +25,7 @@ func resources(s *stack) map[string]string {
 	r := s.run(reviewLoop, object{})
 	s.post("/workflows/test/versions/1/activate", nil).succeeds(s.t)
 	s.pushAgent(helper)
+	s.publish(greeter("1.0.0"))
 	s.chat(chatbot, "kept", "hello")
 	s.send(http.MethodPut, "/datasets/kept", nil).into(s.t, http.StatusCreated, &object{})
 	s.post("/datasets/kept/documents", object{"name": "sample", "text": "Kept text"}).into(s.t, http.StatusCreated, &object{})
@@ -40,7 +41,7 @@ func resources(s *stack) map[string]string {
 	return map[string]string{
 		"workflows": "test", "agents": "helper", "versions": "1", "executions": r.ID, "nodes": "review", "visits": "1", "files": file.ID, "secrets": "KEPT",
 		"members": "member@example.com", "invitations": invitation.ID, "keys": key, "workspaces": "kept", "datasets": "kept",
-		"agent-sessions": s.agentSessions("")[0].ID,
+		"agent-sessions": s.agentSessions("")[0].ID, "templates": "greeter", "versions/{version}": "1.0.0",
 	}
 }
 
@@ -143,7 +144,7 @@ func routesOf(t *testing.T, s *stack) (routes []apiRoute) {
 			r.url = regexp.MustCompile(`[\w-]+/\{\w+\}`).ReplaceAllStringFunc(path, func(segments string) string {
 				kind, _, _ := strings.Cut(segments, "/")
 				assert.Contains(t, existing, kind, "%s needs one of these to exist; add it to resources in this file", r.name)
-				return kind + "/" + existing[kind]
+				return kind + "/" + cmp.Or(existing[segments], existing[kind])
 			}) + "?"
 			for _, parameter := range op.Parameters {
 				if parameter.In == "query" && parameter.Required {
@@ -223,7 +224,7 @@ func TestEveryRouteIsCalledWithNoKeyWithEachRoleAndFromAnotherWorkspace(t *testi
 
 	// The stranger is an owner, of a workspace that is empty until it has called what creates.
 	for name, body := range seenBy(stranger, routes) {
-		if strings.HasPrefix(body, `{"items"`) && !slices.Contains([]string{"GET /keys", "GET /audit-log"}, name) {
+		if strings.HasPrefix(body, `{"items"`) && !slices.Contains([]string{"GET /keys", "GET /audit-log", "GET /templates"}, name) {
 			assert.JSONEq(t, `{"items": [], "next": ""}`, body, name)
 		}
 		assert.NotContains(t, body, revokedID, name)

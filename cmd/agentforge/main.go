@@ -11,12 +11,15 @@ import (
 	"golang.org/x/term"
 
 	"agentforge/cmd/agentforge/cli"
+	"agentforge/cmd/agentforge/templatecheck"
+	"agentforge/functions/review"
 	"agentforge/shared/code/sandbox"
 	"agentforge/shared/logs"
 )
 
 func main() {
 	sandbox.ServeIfChild()
+	review.ServeIfChild(templatecheck.Run)
 	// A command says for itself what has happened. What libraries write to the standard log are errors.
 	slog.SetLogLoggerLevel(slog.LevelError)
 	slog.SetDefault(logs.New(os.Stderr, logs.Text, slog.LevelError))

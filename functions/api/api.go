@@ -39,6 +39,8 @@ type Services struct {
 	// Functions reaches ToolFunction, which tests connections.
 	Functions    invoke.Invoker
 	ToolFunction string
+	// ReviewFunction, which Functions reaches too, reviews templates.
+	ReviewFunction string
 	// TriggerQueue is the URL of the queue whose messages name their workflow, where there is one.
 	TriggerQueue string
 	// MaxWait is the longest that a request is kept open, whatever its wait parameter asks.
@@ -68,6 +70,7 @@ func New(services Services) http.Handler {
 	s.addAudit()
 	s.addTriggers()
 	s.addAgents()
+	s.addTemplates()
 	s.addDownloads()
 	s.addExecutions()
 	s.addControl()

@@ -33,6 +33,8 @@ var statusOf = map[string]int{
 	"budget_exceeded":    http.StatusPaymentRequired,
 	"file_too_large":     http.StatusRequestEntityTooLarge,
 	"being_deleted":      http.StatusConflict,
+	"template_conflict":  http.StatusConflict,
+	"review_unavailable": http.StatusServiceUnavailable,
 
 	"invalid_credentials": http.StatusUnauthorized,
 	"not_an_approver":     http.StatusForbidden,

@@ -7,10 +7,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -18,11 +22,19 @@ import (
 
 // Functions lists the functions of the checkout at root.
 func Functions(root string) []string {
-	names, _ := filepath.Glob(filepath.Join(root, "functions", "*", "lambda")) // fails only for a bad pattern
-	for i, path := range names {
-		names[i] = filepath.Base(filepath.Dir(path))
+	return slices.Sorted(maps.Keys(mains(root)))
+}
+
+// mains has the folder of each function's main, as template.yaml names it.
+func mains(root string) map[string]string {
+	folders := map[string]string{}
+	for _, pattern := range []string{"functions/*/lambda", "cmd/*/lambda"} {
+		found, _ := fs.Glob(os.DirFS(root), pattern) // fails only for a bad pattern
+		for _, folder := range found {
+			folders[path.Base(path.Dir(folder))] = folder
+		}
 	}
-	return names
+	return folders
 }
 
 // Package builds each function's zip for this machine's processor and the given system.
@@ -37,18 +49,18 @@ func Package(ctx context.Context, root, goos string) (map[string][]byte, error) 
 		return nil
 	}
 	// Compile everything first, or the builds below would each compile what they share.
-	if err := run(ctx, "list", "-export", "-f", `{{""}}`, "./functions/..."); err != nil {
+	if err := run(ctx, "list", "-export", "-f", `{{""}}`, "./functions/...", "./cmd/review/..."); err != nil {
 		return nil, err
 	}
 	var mutex sync.Mutex
 	zips := map[string][]byte{}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // a link can take more than a gigabyte
-	for _, name := range Functions(root) {
+	for name, folder := range mains(root) {
 		group.Go(func() error {
 			// A lasting path lets go build skip what has not changed.
 			binary := filepath.Join(root, "bin", "functions", name)
-			if err := run(ctx, "build", "-ldflags", "-s -w", "-o", binary, "./functions/"+name+"/lambda"); err != nil {
+			if err := run(ctx, "build", "-ldflags", "-s -w", "-o", binary, "./"+folder); err != nil {
 				return err
 			}
 			code, err := os.ReadFile(binary)

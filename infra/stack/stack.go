@@ -80,7 +80,7 @@ func (s Stack) upload(ctx context.Context, root string, zips map[string][]byte) 
 		if err := bucket.New(s.Config, code).PutBlob(ctx, key, archive); err != nil {
 			return "", err
 		}
-		template = strings.Replace(template, "CodeUri: functions/"+name+"/lambda", "CodeUri: s3://"+code+"/"+key, 1)
+		template = strings.Replace(template, "CodeUri: "+mains(root)[name], "CodeUri: s3://"+code+"/"+key, 1)
 	}
 	return template, nil
 }

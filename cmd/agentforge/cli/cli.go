@@ -13,6 +13,7 @@ import (
 
 	"agentforge/functions/api/wire"
 	"agentforge/shared/finding"
+	"agentforge/shared/workflow"
 )
 
 // Streams are a command's standard streams.
@@ -47,11 +48,14 @@ type app struct {
 	environment string
 	// parsed is set once cobra has accepted the command line; an error before that is one of usage.
 	parsed bool
+	// pinTemplate finds a template that a file names.
+	pinTemplate func(ref string) (workflow.SavedTemplate, error)
 }
 
 // Main runs a command line and returns its exit status.
 func Main(ctx context.Context, args []string, streams Streams) int {
 	a := &app{Streams: streams}
+	a.pinTemplate = a.templatePinner(ctx)
 	root := a.rootCommand()
 	root.SetArgs(args)
 	root.SetOut(streams.Out)
@@ -87,7 +91,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.dataDir, "data", defaultDataDir(), "the embedded runtime's data `folder` (AGENTFORGE_DATA)")
 	flags.StringVar(&a.config, "config", "", "the workspace `file` (default: agentforge.yaml, beside the workflow or above it)")
-	flags.StringVar(&a.server, "server", os.Getenv("AGENTFORGE_URL"), "use the server at this `URL` (AGENTFORGE_URL), with AGENTFORGE_API_KEY")
+	flags.StringVar(&a.server, "server", defaultServer(), "use the server at this `URL` (AGENTFORGE_URL), with AGENTFORGE_API_KEY")
 	flags.BoolVar(&a.json, "json", false, "print only JSON on standard output")
 	root.AddCommand(
 		a.validateCommand(), a.auditCommand(), a.compileCommand(), a.graphCommand(),
@@ -98,8 +102,11 @@ func (a *app) rootCommand() *cobra.Command {
 	)
 	root.AddCommand(a.accessCommands()...)
 	root.AddCommand(a.sessionsCommand(), a.mcpCommand())
+	root.AddCommand(a.initCommand(), a.templatesCommand())
 	return root
 }
+
+func defaultServer() string { return os.Getenv("AGENTFORGE_URL") }
 
 func defaultDataDir() string { return cmp.Or(os.Getenv("AGENTFORGE_DATA"), ".agentforge") }
 

@@ -64,6 +64,9 @@ func (a *app) check(path string) (d definition, err error) {
 	if d.source, err = readSource(path); err != nil {
 		return d, err
 	}
+	if d.source, err = workflow.PinTemplates(d.source, a.pinTemplate); err != nil {
+		return d, err
+	}
 	if d.configPath, err = a.configFor(filepath.Dir(path)); err != nil {
 		return d, err
 	}
@@ -81,8 +84,7 @@ func (a *app) check(path string) (d definition, err error) {
 
 // mayBeSaved reports whether a definition names a workflow or an agent that is not beside it, and that a runtime may have.
 func (a *app) mayBeSaved(d definition) bool {
-	_, err := os.Stat(a.dataDir)
-	return (a.server != "" || err == nil) && slices.ContainsFunc(d.findings, func(f finding.Finding) bool {
+	return a.hasRegistry() && slices.ContainsFunc(d.findings, func(f finding.Finding) bool {
 		return f.Rule == workflow.UnknownWorkflow || f.Rule == nodes.AgentNotFound
 	})
 }

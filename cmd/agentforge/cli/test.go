@@ -57,7 +57,7 @@ func (a *app) test(ctx context.Context, paths []string, flags testFlags) error {
 	if err != nil {
 		return err
 	}
-	runner, report := flowtest.Runner{Load: a.loadSubject, Attach: attach, Only: only, Crash: flags.crash}, &flowtest.Report{}
+	runner, report := flowtest.Runner{Load: a.loadSubject, Attach: Attach, Only: only, Crash: flags.crash}, &flowtest.Report{}
 	for _, file := range files {
 		suite := runner.Run(ctx, file)
 		if ctx.Err() != nil {
@@ -105,7 +105,8 @@ func (a *app) loadSubject(path string) (*flowtest.Subject, error) {
 	return &flowtest.Subject{Source: d.source, Program: d.program, ConfigPath: d.configPath, Config: config}, err
 }
 
-func attach(ctx context.Context, api *client.Client, input json.RawMessage, files []string) (json.RawMessage, error) {
+// Attach uploads files as run --file does, and returns the input with their ids.
+func Attach(ctx context.Context, api *client.Client, input json.RawMessage, files []string) (json.RawMessage, error) {
 	uploads, err := readUploads(files)
 	if err != nil {
 		return nil, err

@@ -14,6 +14,7 @@ import (
 	"agentforge/functions/mapper"
 	"agentforge/functions/output"
 	"agentforge/functions/retry"
+	"agentforge/functions/review"
 	"agentforge/functions/router"
 	"agentforge/functions/subflow"
 	"agentforge/functions/tool"
@@ -21,6 +22,7 @@ import (
 	"agentforge/shared/invoke"
 	"agentforge/shared/nodes"
 	"agentforge/shared/step"
+	"agentforge/shared/templates"
 	"agentforge/shared/tools/connect"
 	"agentforge/shared/userfunction"
 	"agentforge/shared/workflow"
@@ -49,6 +51,7 @@ func functions(env *step.Env, servers *connect.Connector, userCode userfunction.
 		nodes.MapType.Function():       mapper.New(env),
 		nodes.SubflowType.Function():   subflow.New(env),
 		workflow.BoundaryFunction:      boundary.New(env, userCode),
+		templates.ReviewFunction:       review.Handler{},
 	}
 	return func(ctx context.Context, function string, payload []byte) ([]byte, error) {
 		return byName[function].Invoke(ctx, payload)

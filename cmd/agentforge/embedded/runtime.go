@@ -31,6 +31,7 @@ import (
 	"agentforge/shared/step"
 	"agentforge/shared/store"
 	"agentforge/shared/store/sqlite"
+	"agentforge/shared/templates"
 	"agentforge/shared/tools/connect"
 	"agentforge/shared/userfunction"
 	"agentforge/shared/versions"
@@ -54,6 +55,8 @@ type Options struct {
 	Secrets secret.Source
 	// Starlark runs users' code; by default, in a child process for each call.
 	Starlark code.Runner
+	// Templates finds the templates that versions pin; by default, in the registry.
+	Templates versions.Templates
 	// WrapTable and WrapFunctions, if set, stand between the runtime and its parts, to watch or disturb them.
 	WrapTable     func(store.Table) store.Table
 	WrapFunctions func(Invoke) Invoke
@@ -99,6 +102,10 @@ func Open(ctx context.Context, options Options) (_ *Runtime, err error) {
 		now = func() time.Time { return time.Now().UTC() }
 	}
 	saved := &versions.Service{Table: table, Blobs: r.store, Registry: options.Configs, Now: now, TrustsDrafts: true}
+	saved.Templates = options.Templates
+	if saved.Templates == nil {
+		saved.Templates = &templates.Registry{Table: table, Blobs: r.store, Now: now}
+	}
 	service := &runs.Service{Table: table, Blobs: r.store, Versions: saved, Workers: r.process, Now: now}
 
 	options.Configs.applied = &registry.Registry{Table: table, Now: now}
@@ -126,7 +133,7 @@ func Open(ctx context.Context, options Options) (_ *Runtime, err error) {
 	routes.Handle("/", api.New(api.Services{
 		Keys:     keys,
 		Versions: saved, Runs: service, Applied: options.Configs.applied, Secrets: service.Secrets, Links: signer, MaxWait: 5 * time.Minute,
-		Functions: invoke, ToolFunction: nodes.ToolType.Function(),
+		Functions: invoke, ToolFunction: nodes.ToolType.Function(), ReviewFunction: templates.ReviewFunction,
 	}))
 	r.Handler = routes
 	return r, nil

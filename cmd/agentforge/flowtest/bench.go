@@ -94,6 +94,7 @@ func (b *bench) open(ctx context.Context) (err error) {
 	key := auth.NewKey(auth.DefaultWorkspace)
 	b.runtime, err = embedded.Open(ctx, embedded.Options{
 		DataDir: b.folder, Now: b.clock.now, Secrets: noSecrets{}, Starlark: &b.code, OnTrouble: b.tap.trouble,
+		Templates: pinned(b.subject.Source.Templates),
 		Configs:   &embedded.ConfigFiles{Forced: filepath.Join(b.folder, workspace.FileName)},
 		Keys:      map[string]auth.Principal{key: {Workspace: auth.DefaultWorkspace, Name: tester, Role: auth.Owner, Local: true}},
 		WrapTable: func(table store.Table) store.Table { return tappedTable{table, b.tap} },

@@ -57,7 +57,7 @@ func (p *paths) UnmarshalNode(d document.Decoder, key string, node *document.Nod
 }
 
 // readCases returns a test file's cases in its order. They are of no use if there are errors.
-func readCases(file string, data []byte, subject *Subject) ([]*Case, finding.List) {
+func readCases(file string, data []byte, subject *Subject, within string) ([]*Case, finding.List) {
 	d := document.Decoder{Report: finding.NewReport()}
 	root := document.Parse(file, data, d.Report)
 	if root == nil {
@@ -73,6 +73,10 @@ func readCases(file string, data []byte, subject *Subject) ([]*Case, finding.Lis
 	for _, field := range top.Cases.Fields {
 		c := &Case{name: field.Key, folder: filepath.Dir(file)}
 		d.Fields(fmt.Sprintf("the case %q", c.name), field.Value, c)
+		if outside := c.outside(within); outside != "" {
+			d.Error(field.At, "unknown_file", fmt.Sprintf("the case names %q, which is outside the template", outside), "put the file into its folder")
+			continue
+		}
 		checkNames(d, field.Value, subject.Program.AllIDs())
 		c.replies = withoutDelays(c.wholeScript(d, field.Value, subject), subject).JSON()
 		cases = append(cases, c)
@@ -143,6 +147,23 @@ func (c *Case) locate(file string) string {
 		return file
 	}
 	return filepath.Join(c.folder, file)
+}
+
+// outside returns a file that the case names and that does not lie in the folder, or "". The folder "" has every file.
+func (c *Case) outside(folder string) string {
+	named := []string{c.ScriptFile}
+	for field, given := range c.Files {
+		// What follows an = in a field's name would be taken for the start of the path.
+		if named = append(named, given.all...); folder != "" && strings.Contains(field, "=") {
+			return field
+		}
+	}
+	for _, file := range named {
+		if below, err := filepath.Rel(folder, c.locate(file)); folder != "" && (err != nil || !filepath.IsLocal(below)) {
+			return file
+		}
+	}
+	return ""
 }
 
 // uploads lists the case's files as FIELD=PATH.

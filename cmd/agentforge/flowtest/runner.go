@@ -28,6 +28,8 @@ type Runner struct {
 	// Only picks cases by name.
 	Only  *regexp.Regexp
 	Crash bool
+	// Within, if set, is the folder outside which no case may name a file.
+	Within string
 }
 
 // Suite is what came of a test file.
@@ -99,7 +101,7 @@ func (r Runner) read(suite *Suite) (subject *Subject, cases []*Case, _ error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	cases, suite.Findings = readCases(suite.File, data, subject)
+	cases, suite.Findings = readCases(suite.File, data, subject, r.Within)
 	return subject, cases, suite.Findings.Err()
 }
 

@@ -9,11 +9,13 @@ import (
 	"agentforge/functions/gateway"
 	"agentforge/functions/platform"
 	"agentforge/shared/auth"
+	"agentforge/shared/templates"
 )
 
 func main() {
 	stack := platform.Load()
 	stack.Runs.Secrets = stack.Vault()
+	stack.Runs.Versions.Templates = &templates.Registry{Table: stack.Runs.Table, Blobs: stack.Bucket, Now: stack.Runs.Now}
 	handler := api.New(api.Services{
 		Keys:      &auth.Keys{Table: stack.Runs.Table, Now: stack.Runs.Now, FirstOwner: stack.OwnSecret("AGENTFORGE_OWNER_KEY")},
 		Versions:  stack.Runs.Versions,
@@ -21,7 +23,7 @@ func main() {
 		Applied:   stack.Registry,
 		Secrets:   stack.Runs.Secrets,
 		Links:     stack.Links(),
-		Functions: stack.Lambdas(), ToolFunction: stack.Function("tool"),
+		Functions: stack.Lambdas(), ToolFunction: stack.Function("tool"), ReviewFunction: stack.Function(templates.ReviewFunction),
 		TriggerQueue: os.Getenv("AGENTFORGE_TRIGGER_QUEUE"),
 		MaxWait:      25 * time.Second, // API Gateway gives up after 29
 	})

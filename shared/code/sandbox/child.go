@@ -57,10 +57,16 @@ func serve() error {
 
 // watchMemory is the cap where the system has none. It may be a few milliseconds late.
 func watchMemory() {
+	AwaitMemory(code.MaxMemoryBytes)
+	die(errors.New("out of memory"))
+}
+
+// AwaitMemory returns once this process holds more than so many bytes.
+func AwaitMemory(most uint64) {
 	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
 	for range time.Tick(5 * time.Millisecond) {
-		if metrics.Read(samples); samples[0].Value.Uint64()-samples[1].Value.Uint64() > code.MaxMemoryBytes {
-			die(errors.New("out of memory"))
+		if metrics.Read(samples); samples[0].Value.Uint64()-samples[1].Value.Uint64() > most {
+			return
 		}
 	}
 }

@@ -1,0 +1,60 @@
+package templatecheck
+
+import (
+	"fmt"
+	"strings"
+
+	"agentforge/shared/audit"
+	"agentforge/shared/script"
+	"agentforge/shared/secret/leak"
+	"agentforge/shared/templates"
+	"agentforge/shared/workflow"
+)
+
+// ungatedFrontier is met by an approval before the node, which is for the workflow that uses the template to have.
+const ungatedFrontier = "ungated_frontier"
+
+// audit wants nothing that blocks activation in the template as it comes, and no secret in any file.
+func (e *examined) audit() templates.ReviewCheck {
+	check := templates.ReviewCheck{Name: "audit", Summary: "nothing blocks it"}
+	_, _, findings := e.check(e.Main())
+	for _, f := range findings.ForActivation() {
+		if f.BlocksActivation && (f.Rule != ungatedFrontier || e.Kind == templates.WholeWorkflow) {
+			check.Reasons = append(check.Reasons, f.String())
+		} else {
+			check.Warnings = append(check.Warnings, fmt.Sprintf("%s [%s]", f.Message, f.Rule))
+		}
+	}
+	check.Warnings = append(check.Warnings, e.auditOptionalTools()...)
+	for _, name := range e.Files.Paths() {
+		if kind, found := leak.Shape(e.Files[name]); found {
+			check.Reasons = append(check.Reasons, fmt.Sprintf("%s holds %s; remove it, and have it replaced", name, kind))
+		}
+	}
+	// Whoever tries the project's script expects nothing real to happen.
+	if project, err := e.Project(templates.Choices{}); err == nil {
+		if replies, _ := script.Parse(templates.ScriptFile, []byte(project.Files[templates.ScriptFile]), nil); len(replies.LiveTools) > 0 {
+			check.Reasons = append(check.Reasons, "its script has live_tools; give their replies under tools")
+		}
+	}
+	if check.Reasons != nil {
+		check.Summary = "it could not be activated, or is not safe to share"
+	}
+	return check
+}
+
+// auditOptionalTools says what would block a workflow that turns them all on. That workflow is audited when it is activated.
+func (e *examined) auditOptionalTools() (warnings []string) {
+	project, err := e.Project(templates.Choices{OptionalTools: e.OptionalTools})
+	if err != nil || len(e.OptionalTools) == 0 {
+		return nil
+	}
+	source, _ := workflow.PinTemplates(project.Files.Bundle(project.Path), func(string) (workflow.SavedTemplate, error) { return e.Pin(), nil })
+	_, verdict := audit.Check(source, e.config)
+	for _, f := range verdict.Findings {
+		if f.BlocksActivation {
+			warnings = append(warnings, fmt.Sprintf("with %s: %s [%s]", strings.Join(e.OptionalTools, ", "), f.Message, f.Rule))
+		}
+	}
+	return warnings
+}

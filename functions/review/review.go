@@ -1,0 +1,82 @@
+// Package review is the function that reviews a template, apart from every role that grants anything.
+// A package's cases are somebody's code, so they run in a child process that is stopped when it takes too much.
+package review
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"agentforge/shared/jsonvalue"
+	"agentforge/shared/templates"
+)
+
+// marker and a temporary folder are all of a child's environment.
+const marker = "AGENTFORGE_REVIEW"
+
+// turns bounds the memory of all children together.
+var turns = make(chan struct{}, 2)
+
+// Handler answers a templates.ReviewRequest. The program must call ServeIfChild.
+type Handler struct{}
+
+// Invoke implements lambda.Handler.
+func (Handler) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
+	var request templates.ReviewRequest
+	if err := jsonvalue.DecodeInto(payload, &request); err != nil {
+		return nil, err
+	}
+	if os.Getenv(marker) != "" { // else each child would start children
+		return nil, errors.New("this program does not call review.ServeIfChild")
+	}
+	ctx, cancel := context.WithTimeout(ctx, request.TimeLimit)
+	defer cancel()
+	select {
+	case turns <- struct{}{}:
+		defer func() { <-turns }()
+	case <-time.After(request.TimeLimit / 2): // a template is not to blame for time lost to waiting
+		return nil, errors.New("other reviews are under way")
+	}
+	folder, err := os.MkdirTemp("", "agentforge-review")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(folder) }() // the verdict stands all the same
+	report, complaints, err := runChild(ctx, folder, payload)
+	_, died := errors.AsType[*exec.ExitError](err)
+	switch firstLine, _, _ := strings.Cut(complaints, "\n"); {
+	case err != nil && ctx.Err() != nil:
+		return jsonvalue.Encode(templates.TookTooLong(request.TimeLimit))
+	case died && firstLine != "":
+		return jsonvalue.Encode(templates.Unfinished(firstLine))
+	case died:
+		return jsonvalue.Encode(templates.Unfinished(fmt.Sprintf("the reviewer was ended (%v); submit the template again", err)))
+	}
+	return report, err
+}
+
+func runChild(ctx context.Context, folder string, request []byte) (report []byte, complaints string, _ error) {
+	executable, err := os.Executable()
+	if err != nil {
+		return nil, "", err
+	}
+	var stdout, stderr bytes.Buffer
+	child := exec.CommandContext(ctx, executable)
+	child.Env, child.Stdout, child.Stderr = []string{marker + "=1", "TMPDIR=" + folder, "TMP=" + folder}, &stdout, &stderr
+	// The pipe stays open while we live, which is how the child knows.
+	lifeline, err := child.StdinPipe()
+	if err == nil {
+		err = child.Start()
+	}
+	if err != nil {
+		return nil, "", err
+	}
+	_, _ = lifeline.Write(request) // if the child is dead, Wait says why
+	err = child.Wait()
+	return stdout.Bytes(), stderr.String(), err
+}
