@@ -33,6 +33,8 @@ func TestTheFilesInTheDocsWork(t *testing.T) {
 		_, findings := workspace.Parse(page, firstYAML(t, "../docs/"+page+".md"))
 		require.Empty(t, findings)
 	}
+	p.write("digest.yaml", string(firstYAML(t, "../docs/templates.md")))
+	require.Equal(t, "digest.yaml is valid\n", p.exec(0, "validate", "digest.yaml").stdout.String())
 	_, findings := script.Parse("script", firstYAML(t, "../docs/cli.md"), nil)
 	require.Empty(t, findings)
 }

@@ -37,13 +37,14 @@ type Project struct {
 	Definition string            `json:"definition" doc:"The workflow's text."`
 	Files      Files             `json:"files" doc:"All of the project: the workflow, what it names, its tests, input.json and script.yaml."`
 	Scope      map[string]string `json:"scope,omitempty" doc:"Labels with which input.json can be run."`
-	Reshaped   []string          `json:"reshaped,omitempty" doc:"The params that change a schema or a route, so that the cases, input and script may need changing too."`
+	Reshaped   []string          `json:"reshaped,omitempty" doc:"The params that change a schema or a route, so that the project has one made-up case in place of the template's."`
 }
 
 // Project makes a project of a package that was opened here.
 func (p *Package) Project(chosen Choices) (*Project, error) {
 	project := &Project{Template: p.Ref(), Path: p.Main(), Files: maps.Clone(p.Files)}
 	delete(project.Files, workflow.TemplateFile)
+	p.addExample(project)
 	if p.Kind != WholeWorkflow {
 		if err := p.wrap(project, chosen); err != nil {
 			return nil, err
@@ -55,7 +56,6 @@ func (p *Package) Project(chosen Choices) (*Project, error) {
 	if name := document.Parse(project.Path, []byte(project.Definition), finding.NewReport()).Get("name"); name != nil {
 		project.Name = name.Text
 	}
-	p.addExample(project)
 	return project, nil
 }
 

@@ -69,6 +69,9 @@ func (p *Package) wrap(project *Project, chosen Choices) (err error) {
 			project.Reshaped = append(project.Reshaped, param.Name)
 		}
 	}
+	if project.Reshaped != nil {
+		project.refit(made)
+	}
 	// What a workspace lacks is no error.
 	_, findings := validate.Check(source(), &workspace.Config{})
 	return findings.Err()

@@ -104,7 +104,7 @@ func (a *app) noteOnProject(found *templates.Package, project *templates.Project
 		a.note("warning: %s comes from %s, and may name programs to start; read it before a run without --script", workspace.FileName, oneLine(found.SavedBy))
 	}
 	if len(project.Reshaped) > 0 {
-		a.note("warning: the cases, input and script are written for the default %s; change them to fit yours", strings.Join(project.Reshaped, " and "))
+		a.note("The template's cases are for its default %s, so the project has one made-up case instead.", strings.Join(project.Reshaped, " and "))
 	}
 }
 
