@@ -6,18 +6,24 @@ import (
 	"slices"
 	"strings"
 
+	"agentforge/shared/document"
 	"agentforge/shared/finding"
 	"agentforge/shared/schema"
 )
 
 // Router chooses the branch that a run takes, or takes them all.
 type Router struct {
-	Mode       string  `json:"routing_mode" enum:"conditional,llm_based,parallel_fanout" default:"conditional" doc:"Whether the first condition that holds wins, a model chooses, or every branch is taken."`
-	Conditions []Route `json:"conditions" doc:"The branches, in order."`
+	Mode       string         `json:"routing_mode" enum:"conditional,llm_based,parallel_fanout" default:"conditional" doc:"Whether the first condition that holds wins, a model chooses, or every branch is taken."`
+	Conditions []Route        `json:"conditions" doc:"The branches, in order."`
+	Keywords   *document.Node `json:"keywords" doc:"The words of each route, which are looked for in text. The first route with a match is taken."`
+	Text       Template       `json:"text" doc:"Where keywords are looked for."`
 
 	Asking
 	SystemPrompt Template `json:"system_prompt" doc:"What the model is told, in llm_based mode."`
 	Prompt       Template `json:"prompt" doc:"What the model chooses from. By default what came in."`
+
+	// Intake is set if it is made from a template.
+	Intake *Intake
 }
 
 // Route is one branch. Its name is its port.
@@ -27,6 +33,8 @@ type Route struct {
 	Description string    `json:"description" doc:"Tells a model when the branch is right."`
 	Expression  Condition `json:"expression" doc:"The branch is taken if this holds. With true, it always does."`
 	Target      string    `json:"target" kind:"node" doc:"The node that the branch leads to, in place of an edge."`
+	// Keywords is set for an entry of the router's keywords, which has no expression.
+	Keywords []string
 }
 
 // FansOut reports whether the router takes every branch.
@@ -62,7 +70,7 @@ func (r *Router) PortFor(name string) string {
 
 // Uses implements Spec.
 func (r *Router) Uses() []Use {
-	uses := slices.Concat(r.SystemPrompt.uses(), r.Prompt.uses())
+	uses := slices.Concat(r.SystemPrompt.uses(), r.Prompt.uses(), r.Text.uses(), r.Intake.uses())
 	for _, route := range r.Conditions {
 		uses = append(uses, route.Expression.uses()...)
 	}
@@ -84,12 +92,15 @@ func (r *Router) Check(c Check) {
 	} else {
 		r.checkUnused(c, "set routing_mode: llm_based, or remove it")
 	}
+	r.checkKeywords(c)
+	r.Intake.check(c)
 	ports, always := portNames{PortError: true}, ""
 	for _, route := range r.Conditions {
 		ports.add(route.Name, route.At, c)
 		written := route.Expression.At != finding.Position{}
 		isTrue := route.Expression.Condition != nil && strings.EqualFold(route.Expression.String(), "true")
 		switch {
+		case route.Keywords != nil:
 		case r.Calls() == CallsModel:
 			if written && !isTrue {
 				c.Warn(route.Expression.At, "no_effect", "an llm_based router evaluates no expression", "say in a description when the branch is right")
