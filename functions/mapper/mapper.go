@@ -32,6 +32,8 @@ func itemsOf(ctx context.Context, s *step.Step, spec *nodes.Map) ([]any, error) 
 		return nil, err
 	case !isList:
 		return nil, fault.New(fault.Validation, "invalid_items", "items must give a list, not %s", jsonvalue.Shorten(jsonvalue.Text(value), 100))
+	case spec.OncePer.Template != nil:
+		return unseenOf(ctx, s, spec, items)
 	case len(items) > spec.MostItems():
 		return nil, fault.New(fault.Validation, "too_many_items", "there are %d items, and max_items is %d", len(items), spec.MostItems())
 	}

@@ -312,6 +312,8 @@ func TestMapsAndSubflows(t *testing.T) {
 		blocks("the context in a subflow's error", "the run's context", "in -> ok -> s -> out; s.error -> booker -> out", sub("peeks")),
 		passes("a subflow's error, with the context shown", "in -> ok -> s -> out; s.error -> booker -> out", sub("peeks"), "ok: {type: approval, display: {show: [input, context.user]}}"),
 		blocks("a map's item", "lookup -> m", "own -> lookup -> m -> out", "m: {type: map, items: '{{upstream.lookup.output.ids}}', "+each),
+		blocks("a key that chooses a map's items", "lookup -> m", "own -> lookup -> m -> out", "m: {type: map, items: [1], once_per: '{{upstream.lookup.output.id}}/{{item}}', "+each),
+		passes("a key of the item alone", "own -> lookup -> m -> out", "m: {type: map, items: [1], once_per: '{{item}}', "+each),
 		blocks("a map's results", "m -> booker", "own -> m -> booker -> out", "m: {type: map, items: [1], node: {type: tool, tool: crm.lookup}}"),
 		blocks("a map of subflows", "pay", "in -> m -> out", "m: {type: map, items: '{{input.all}}', node: {type: subflow, workflow: pays}}"),
 		blocks("a map of approvals, which goes on when one rejects", "pay", "in -> m -> pay -> out", "m: {type: map, items: ['{{input}}'], node: {type: approval}}"),

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"agentforge/shared/document"
+	"agentforge/shared/expr"
 	"agentforge/shared/finding"
 	"agentforge/shared/schema"
 )
@@ -28,6 +29,8 @@ type Map struct {
 	MaxConcurrency int    `json:"max_concurrency" min:"1" max:"40"`
 	OnItemError    string `json:"on_item_error" enum:"fail,continue"`
 	ExpectedItems  int    `json:"expected_items" min:"1" max:"1000"`
+	// OncePer gives an item's key. An item whose key another run has taken is left out.
+	OncePer Template `json:"once_per"`
 
 	// Each is the settings of Node, once they are read.
 	Each Spec
@@ -52,10 +55,24 @@ func (*Map) Ports() []string { return []string{PortOut, PortError} }
 
 // Uses implements Spec. The map reads for its node.
 func (m *Map) Uses() []Use {
+	own := slices.Concat(m.Items.uses(), m.keyUses())
 	if m.Each == nil {
-		return m.Items.uses()
+		return own
 	}
-	return slices.Concat(m.Items.uses(), withRoot(ItemRoot, m.Each.Uses()))
+	return slices.Concat(own, withRoot(ItemRoot, m.Each.Uses()))
+}
+
+// keyUses keeps the item apart from the rest of what once_per names. The map reads that for itself, as it does its list:
+// it has a say in which items run.
+func (m *Map) keyUses() (uses []Use) {
+	for _, use := range m.OncePer.uses() {
+		for _, ref := range use.Refs {
+			if uses = append(uses, Use{At: use.At, Refs: []expr.Ref{ref}}); ref.Name(0) == ItemRoot {
+				uses[len(uses)-1].Extra = []string{ItemRoot}
+			}
+		}
+	}
+	return uses
 }
 
 // Shape implements Spec.
@@ -72,6 +89,9 @@ func (m *Map) Shape() *schema.Shape {
 func (m *Map) Check(c Check) {
 	if !m.Items.shape().MayBe("array") {
 		c.Error(m.Items.source.At, "wrong_type", "items is not a list", "write a list, or one whole {{ }} that gives one")
+	}
+	if m.OncePer.Template != nil && !slices.ContainsFunc(m.keyUses(), func(use Use) bool { return use.Extra != nil }) {
+		c.Error(m.OncePer.At, "invalid_value", "once_per does not read the item, so all items would have one key", `write a template such as "{{item.id}}"`)
 	}
 }
 
