@@ -683,6 +683,16 @@ Resources:
         Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: "sts:AssumeRole"}]
       PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref "AWS::NoValue"]
       ManagedPolicyArns: [!Ref BasePolicy, !Ref RunPolicy, !Ref StepPolicy]
+      Policies:
+        - PolicyName: Own
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              # The keys of once_per are taken in a change to the run.
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem"]
+                Resource: !GetAtt Table.Arn
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#_seen#*", "*#run#*", "*#runs#status#*", "*#budget#*", "*#_due", "*#_concurrency#*"]}}
 
   SubflowFunction:
     Type: AWS::Serverless::Function

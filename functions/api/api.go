@@ -67,6 +67,7 @@ func New(services Services) http.Handler {
 	s.addWorkflows()
 	s.addAudit()
 	s.addTriggers()
+	s.addSeen()
 	s.addAgents()
 	s.addDownloads()
 	s.addExecutions()

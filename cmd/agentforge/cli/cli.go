@@ -93,7 +93,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.validateCommand(), a.auditCommand(), a.compileCommand(), a.graphCommand(),
 		a.runCommand(), a.respondCommand(), a.runsCommand(), a.testCommand(),
 		a.pushCommand(), a.activateCommand(), a.deactivateCommand(), a.rollbackCommand(), a.versionsCommand(), a.diffCommand(),
-		a.triggersCommand(), a.agentsCommand(), a.filesCommand(), a.datasetsCommand(),
+		a.triggersCommand(), a.seenCommand(), a.agentsCommand(), a.filesCommand(), a.datasetsCommand(),
 		a.applyCommand(), a.toolsCommand(), a.budgetsCommand(), a.secretsCommand(), a.keysCommand(), a.devCommand(),
 	)
 	root.AddCommand(a.accessCommands()...)
