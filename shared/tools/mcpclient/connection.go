@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -58,6 +59,12 @@ func connect(lifetime context.Context, server Server) (_ *Connection, err error)
 func (c *Connection) greet(ctx context.Context) error {
 	hello := mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "agentforge", Version: "1"}}}
 	_, err := c.client.Initialize(ctx, hello)
+	// The library waits five seconds for the answer to its probe, and then offers an older protocol. A server that was
+	// only slow to start, as under uvx, has by then taken the probe, and refuses that. Now it is up, so probe again.
+	if refusal, is := errors.AsType[mcp.UnsupportedProtocolVersionError](err); is && !mcp.IsModernProtocol(refusal.Version) &&
+		slices.ContainsFunc(refusal.Supported, mcp.IsModernProtocol) {
+		_, err = c.client.Initialize(ctx, hello)
+	}
 	// The library gives up on a server that knows of the stateless protocol, but is set to speak only older ones.
 	if mcp.IsUnsupportedProtocolVersion(err) {
 		hello.Params.ProtocolVersion = mcp.LATEST_LEGACY_PROTOCOL_VERSION
