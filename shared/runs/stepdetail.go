@@ -26,6 +26,7 @@ type CallView struct {
 	Target    string          `json:"target"`
 	State     CallState       `json:"state" enum:"intended,done,failed,unknown,lost,cut"`
 	Cached    bool            `json:"cached,omitempty" doc:"An identical read had been made, so this one was not."`
+	Reopened  bool            `json:"reopened,omitempty" doc:"It failed its step, and a retry of the step set it aside."`
 	Withheld  bool            `json:"withheld,omitempty" doc:"Its values are left out, since they may hold what an output guardrail has not let through."`
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	Result    json.RawMessage `json:"result,omitempty" doc:"For a model: its text, reasoning and tool_calls."`
@@ -82,6 +83,7 @@ func (s *Service) ViewStep(ctx context.Context, ref Ref, id StepID) (*StepDetail
 func (v *viewer) call(ctx context.Context, call *Call) CallView {
 	view := CallView{
 		Name: call.Name, Attempt: call.Attempt, Kind: call.Kind, Target: call.Target, State: call.State, Cached: call.Cached,
+		Reopened:  call.Reopened > 0,
 		Arguments: v.show(ctx, call.Arguments), Result: v.show(ctx, call.Result),
 		Error: call.Error, Usage: call.Usage, StartedAt: call.StartedAt, EndedAt: call.EndedAt,
 	}

@@ -110,7 +110,7 @@ func (c call) keys() []string {
 
 // counts is false for an attempt that was given up for a reason of the runtime's.
 func (c call) counts() bool {
-	return c.keys() != nil && c.State != runs.CallLost && c.State != runs.CallIntended
+	return c.keys() != nil && (c.State != runs.CallLost || c.Reopened) && c.State != runs.CallIntended
 }
 
 func (o *outcome) callsOf(key string) (calls []call) {
