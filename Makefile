@@ -13,11 +13,13 @@ GOLANGCI_LINT := bin/tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-l
 NODE_TOOLS := e2e/node_modules/.package-lock.json
 LOCALSTACK := bin/tools/localstack/installed
 PYTHON_TOOLS := bin/tools/python-tools/installed
+MCP_SERVERS := bin/tools/mcp-servers/installed
 MAILPIT := bin/tools/mailpit/mailpit
 COLLECTOR := bin/tools/collector/collector
 TOOL := bin/tools/python-tools/bin
 EXAMPLE := examples/support-reply
 PYTHON_EXAMPLES := ../examples/python-check/handler.py ../examples/refinement/style.py
+CHECKOUT_SERVER := ../shared/templates/builtin/feature-delivery/checkout_server.py
 STACKCTL = go run ./infra/stackctl --stack $(STACK)
 LOCAL = $(STACKCTL) --port $(LOCALSTACK_PORT) --docker=$(if $(filter yes,$(DOCKER)),true,false)
 
@@ -54,20 +56,20 @@ prepare-go:
 
 # In turn: the first may have to install Python for both.
 prepare-python:
-	@$(MAKE) --no-print-directory --jobs 1 $(GOLANGCI_LINT) $(MAILPIT) $(PYTHON_TOOLS) $(LOCALSTACK)
+	@$(MAKE) --no-print-directory --jobs 1 $(GOLANGCI_LINT) $(MAILPIT) $(PYTHON_TOOLS) $(LOCALSTACK) $(MCP_SERVERS)
 
 prepare-race:
 	$(RACE) nice -n 19 env $(COMPILE) -race -tags node ./...
 
 # The race build takes the time that LocalStack leaves idle. go test need not vet, since lint does.
-test: $(NODE_TOOLS) $(MAILPIT) $(COLLECTOR) ## Run every test, on LocalStack and on the embedded runtime
+test: $(NODE_TOOLS) $(MCP_SERVERS) $(MAILPIT) $(COLLECTOR) ## Run every test, on LocalStack and on the embedded runtime
 	@$(MAKE) --no-print-directory --jobs 2 test-localstack prepare-race
 	$(RACE) go test -race -vet=off -timeout 20m -tags node ./...
 
 test-fast: ## Run the tests that need only Go
 	go test -vet=off ./...
 
-test-localstack: $(LOCALSTACK) $(NODE_TOOLS) $(COLLECTOR) ## Run the end-to-end suite on a LocalStack of its own
+test-localstack: $(LOCALSTACK) $(NODE_TOOLS) $(MCP_SERVERS) $(COLLECTOR) ## Run the end-to-end suite on a LocalStack of its own
 	go test -vet=off -count=1 -parallel 6 -timeout 20m -tags localstack,node ./e2e
 
 test-model: ## Run an agent against a small real model, which it downloads; needs micromamba
@@ -85,8 +87,8 @@ lint-go: $(GOLANGCI_LINT)
 	go mod tidy -diff
 
 lint-python: $(PYTHON_TOOLS)
-	cd localstack && ../$(TOOL)/ruff check --no-cache --config pyproject.toml . $(PYTHON_EXAMPLES)
-	cd localstack && ../$(TOOL)/ruff format --no-cache --config pyproject.toml --check . $(PYTHON_EXAMPLES)
+	cd localstack && ../$(TOOL)/ruff check --no-cache --config pyproject.toml . $(PYTHON_EXAMPLES) $(CHECKOUT_SERVER)
+	cd localstack && ../$(TOOL)/ruff format --no-cache --config pyproject.toml --check . $(PYTHON_EXAMPLES) $(CHECKOUT_SERVER)
 	cd localstack && ../$(TOOL)/mypy --cache-dir /dev/null localstack_hostmode $(PYTHON_EXAMPLES)
 	$(TOOL)/cfn-lint template.yaml
 	AWS_EC2_METADATA_DISABLED=true $(TOOL)/sam validate --lint --region us-east-1
@@ -139,5 +141,9 @@ $(LOCALSTACK): localstack/requirements.lock localstack/pyproject.toml
 	touch $@
 
 $(PYTHON_TOOLS): infra/python-tools.lock
+	infra/python-env.sh $(@D) $<
+	touch $@
+
+$(MCP_SERVERS): e2e/mcp-servers.lock
 	infra/python-env.sh $(@D) $<
 	touch $@
