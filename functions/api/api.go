@@ -69,6 +69,7 @@ func New(services Services) http.Handler {
 	s.addWorkflows()
 	s.addAudit()
 	s.addTriggers()
+	s.addSeen()
 	s.addAgents()
 	s.addTemplates()
 	s.addDownloads()
