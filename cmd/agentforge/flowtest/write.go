@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,19 +14,17 @@ import (
 )
 
 const (
-	fileHead  = "cases:\n"
-	indent    = "  "
-	lineWidth = 120
+	fileHead = "cases:\n"
+	indent   = "  "
 )
 
 // YAML is a test file that holds only this case.
 func (r *Recording) YAML() string { return fileHead + r.entry(indent) }
 
 func (r *Recording) entry(margin string) string {
-	var out strings.Builder
-	writeBlock(&out, margin, scalar(r.Name)+":", document.ParseJSON(r.Name, []byte(jsonvalue.Text(r.written)), finding.NewReport()))
+	written := document.ParseJSON(r.Name, []byte(jsonvalue.Text(r.written)), finding.NewReport())
 	// What a terminal would act on is escaped. It can only lie within quotes.
-	return visible.Text(out.String())
+	return visible.Text(document.Field{Key: r.Name, Value: written}.YAML(margin))
 }
 
 // AddTo appends the case to a test file, which it creates if need be. All that is there stays as it is.
@@ -67,55 +64,4 @@ func casesIn(file string, data []byte) *document.Node {
 		return root.Get("cases")
 	}
 	return nil
-}
-
-// writeBlock writes a value behind its key or dash: on that line if it fits, and else below.
-func writeBlock(out *strings.Builder, margin, lead string, node *document.Node) {
-	line := margin + lead + " " + flow(node)
-	if len(line) <= lineWidth || len(node.Fields)+len(node.Items) == 0 {
-		out.WriteString(line + "\n")
-		return
-	}
-	var inner strings.Builder
-	for _, field := range node.Fields {
-		writeBlock(&inner, margin+indent, scalar(field.Key)+":", field.Value)
-	}
-	for _, item := range node.Items {
-		writeBlock(&inner, margin+indent, "-", item)
-	}
-	if lead == "-" {
-		out.WriteString(margin + "- " + strings.TrimPrefix(inner.String(), margin+indent))
-	} else {
-		out.WriteString(margin + lead + "\n" + inner.String())
-	}
-}
-
-func flow(node *document.Node) string {
-	var parts []string
-	for _, field := range node.Fields {
-		parts = append(parts, scalar(field.Key)+": "+flow(field.Value))
-	}
-	for _, item := range node.Items {
-		parts = append(parts, flow(item))
-	}
-	switch node.Kind {
-	case document.Map:
-		return "{" + strings.Join(parts, ", ") + "}"
-	case document.List:
-		return "[" + strings.Join(parts, ", ") + "]"
-	case document.String:
-		return scalar(node.Text)
-	default:
-		return string(node.JSON())
-	}
-}
-
-var plainText = regexp.MustCompile(`^[A-Za-z][\w./-]*( [\w./]+)*$`)
-
-// scalar quotes a text unless YAML is sure to read it as that text.
-func scalar(text string) string {
-	if plainText.MatchString(text) && !slices.Contains([]string{"true", "false", "null"}, strings.ToLower(text)) {
-		return text
-	}
-	return jsonvalue.Quote(text)
 }
