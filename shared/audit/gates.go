@@ -13,6 +13,20 @@ import (
 
 // checkWays applies the rules that depend on how a run gets to a node.
 func (a *auditor) checkWays() {
+	risks, err := a.follow()
+	if err != nil {
+		a.report.Block(a.At, tooComplex, err.Error()+" to check its writes, models and evidence", "move branches that run side by side into subflows")
+	}
+	for _, at := range a.places {
+		if risk := risks[at.Node]; risk != nil {
+			a.checkWrites(at, risk)
+			a.checkFrontier(at, risk)
+			a.checkEvidence(at, risk)
+		}
+	}
+}
+
+func (a *auditor) follow() (map[*workflow.Node]*ways.Risk, error) {
 	terms, places := ways.Terms{}, map[*workflow.Node]place{}
 	for _, at := range a.places {
 		places[at.Node], terms.Evidence = at, append(terms.Evidence, a.evidenceFor(at)...)
@@ -24,17 +38,7 @@ func (a *auditor) checkWays() {
 		matters[at.Node] = at.writes() != nil || a.frontierOf(at) != nil || a.evidenceFor(at) != nil
 	}
 	terms.Matters = func(node *workflow.Node) bool { return matters[node] }
-	risks, err := ways.Follow(a.Program, terms)
-	if err != nil {
-		a.report.Block(a.At, tooComplex, err.Error()+" to check its writes, models and evidence", "move branches that run side by side into subflows")
-	}
-	for _, at := range a.places {
-		if risk := risks[at.Node]; risk != nil {
-			a.checkWrites(at, risk)
-			a.checkFrontier(at, risk)
-			a.checkEvidence(at, risk)
-		}
-	}
+	return ways.Follow(a.Program, terms)
 }
 
 // fetches names a result that the node gets and that is not trusted, or is "".

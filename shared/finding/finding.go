@@ -124,6 +124,9 @@ func (r Report) add(f Finding, at Position, rule, problem, fix string) {
 	*r.list = append(*r.list, f)
 }
 
+// Add adds the findings of another pass.
+func (r Report) Add(findings ...Finding) { *r.list = append(*r.list, findings...) }
+
 // Len is the number of findings so far.
 func (r Report) Len() int { return len(*r.list) }
 
