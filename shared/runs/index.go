@@ -5,6 +5,7 @@ import (
 	"iter"
 
 	"agentforge/shared/store"
+	"agentforge/shared/workflow"
 )
 
 // Runs are listed from entries that are written with the run itself. Unlike a
@@ -38,7 +39,9 @@ func (c *Change) index(before Status) {
 	}
 	switch {
 	case before == "":
-		add(allRuns(c.Workspace))
+		if !workflow.IsSystem(c.Workflow) {
+			add(allRuns(c.Workspace))
+		}
 		add(runsOf(c.Workspace, c.Workflow))
 	case c.wasInLine:
 		c.tx.Delete(store.Key{Partition: runsInLine(c.Workspace), Sort: c.ID})
@@ -53,6 +56,11 @@ type Filter struct {
 	Status              Status
 	After               string
 	Limit               int
+}
+
+// covers leaves out a workflow of AgentForge's own, unless that is asked for by name.
+func (f Filter) covers(name string) bool {
+	return name == f.Workflow || (f.Workflow == "" && !workflow.IsSystem(name))
 }
 
 // List returns a page of runs, newest first, and the After of the next. A
@@ -79,7 +87,7 @@ func (s *Service) List(ctx context.Context, filter Filter) (summaries []Summary,
 		if err != nil {
 			return nil, "", err
 		}
-		if (filter.Workflow == "" || run.Workflow == filter.Workflow) && (filter.Status == "" || run.Status == filter.Status) {
+		if filter.covers(run.Workflow) && (filter.Status == "" || run.Status == filter.Status) {
 			summaries = append(summaries, summarize(run))
 		}
 		examined, last = examined+1, entry.Sort

@@ -17,6 +17,7 @@ import (
 	"agentforge/shared/script"
 	"agentforge/shared/store"
 	"agentforge/shared/versions"
+	"agentforge/shared/workflow"
 )
 
 // Order is a request to start a run.
@@ -41,6 +42,8 @@ type Order struct {
 	KeyAlone bool `json:"-"`
 	// Unguarded has the paths, as a guardrail's except would, of values that we made and no sender chose.
 	Unguarded []string `json:"-"`
+	// System lets the order name a workflow of AgentForge's own.
+	System bool `json:"-"`
 
 	originTurn *Turn
 	forked     *forked
@@ -154,6 +157,7 @@ func (s *Service) admit(ctx context.Context, order Order) (admitted admission, e
 		return admitted, err
 	}
 	admitted.heard = interestOf(config.Notifications)
+	admitted.heard.Ends = admitted.heard.Ends && !order.System
 	return admitted, s.checkBudgets(ctx, order, config)
 }
 
@@ -182,6 +186,9 @@ func (h *Handle) create(ctx context.Context, tx *store.Tx, order Order, version 
 }
 
 func (s *Service) versionFor(ctx context.Context, order Order) (*versions.Loaded, error) {
+	if workflow.IsSystem(order.Workflow) && !order.System {
+		return nil, fault.New(fault.Validation, "not_found", "there is no workflow %q to start; names that start with _ are AgentForge's own", order.Workflow)
+	}
 	if order.Version == 0 {
 		head, err := s.Versions.Head(ctx, order.Workspace, order.Workflow)
 		if err != nil {

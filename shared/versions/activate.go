@@ -11,6 +11,7 @@ import (
 	"agentforge/shared/finding"
 	"agentforge/shared/store"
 	"agentforge/shared/triggers/index"
+	"agentforge/shared/workflow"
 	"agentforge/shared/workspace"
 )
 
@@ -118,7 +119,7 @@ func (s *Service) Deactivate(ctx context.Context, workspace, name string, by aud
 
 // Admit returns the audit's blockers as an error, for a draft that is to be run where drafts are held to them.
 func (s *Service) Admit(ctx context.Context, workspace string, version *Loaded, config *workspace.Config) error {
-	if s.TrustsDrafts {
+	if s.TrustsDrafts || workflow.IsSystem(version.Name) {
 		return nil
 	}
 	head, err := s.Head(ctx, workspace, version.Version.Workflow)

@@ -45,7 +45,11 @@ func (s *Service) Load(ctx context.Context, workspace, name string, number int) 
 	if loaded, found := s.cache.loaded.Get(key); found {
 		return loaded, nil
 	}
-	version, source, err := s.Get(ctx, workspace, name, number)
+	get := s.Get
+	if workflow.IsSystem(name) {
+		get = s.getSystem
+	}
+	version, source, err := get(ctx, workspace, name, number)
 	if err != nil {
 		return nil, err
 	}

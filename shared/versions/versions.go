@@ -61,6 +61,8 @@ type Draft struct {
 	Workspace, Name, ConfigPath string
 	Author                      auditlog.Author
 	Source                      workflow.Source
+	// Claim, if set, adds to the transaction that saves the version, or refuses it. It may be called again.
+	Claim func(*store.Tx, *Version) error
 }
 
 // Check validates and audits a definition against its workspace, and pins the saved workflows that it calls.
@@ -130,6 +132,9 @@ func (s *Service) Push(ctx context.Context, draft Draft) (*Version, finding.List
 	return version, findings, s.In(draft.Workspace).Append(ctx, draft.Name, func(tx *store.Tx, head *Head) (*Version, error) {
 		version.Number = head.Latest
 		auditlog.Append(tx, draft.Workspace, draft.Author.Did(s.Now(), "version.saved", draft.Name, auditlog.Details{"version": version.Number, "digest": version.Digest}))
+		if draft.Claim != nil {
+			return version, draft.Claim(tx, version)
+		}
 		return version, nil
 	})
 }

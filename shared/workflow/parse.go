@@ -40,12 +40,13 @@ type parser struct {
 	savedAgent func(name string, version int) (SavedAgent, bool)
 	// rosterVersion is set while the definition is an agent of the roster.
 	rosterVersion int
+	system        bool
 	nesting
 }
 
 func newParser(source Source, report finding.Report) parser {
 	named := files{root: path.Dir(source.Name), read: source.readFile, report: report, documents: map[string]*document.Node{}, said: map[string][]byte{}}
-	return parser{report: report, files: named, saved: source.pinned, savedAgent: source.pinnedAgent, nesting: nesting{room: new(MaxNodes)}}
+	return parser{report: report, files: named, saved: source.pinned, savedAgent: source.pinnedAgent, system: source.System, nesting: nesting{room: new(MaxNodes)}}
 }
 
 // document reads a file that must be a mapping, or returns nil.
@@ -79,7 +80,7 @@ func (p parser) parse(name string, text []byte) *Workflow {
 	} else {
 		body = p.lower(noted, w)
 	}
-	if name := root.Get("name"); name != nil && name.IsScalar() && !NamePattern.MatchString(name.Text) && !d.Reported(name.At) {
+	if name := root.Get("name"); name != nil && name.IsScalar() && !NamePattern.MatchString(name.Text) && !p.system && !d.Reported(name.At) {
 		d.Error(name.At, "invalid_value", fmt.Sprintf("a workflow cannot be called %q", name.Text), "use up to 64 letters, digits, -, _ and .")
 	}
 	if slices.Contains(p.calling, w.Name) {
@@ -161,7 +162,7 @@ func (p parser) parseNode(field document.Field) *Node {
 		d.Error(node.At, "missing_setting", fmt.Sprintf("node %s has no type", node.ID), finding.Suggest("", known))
 		return node
 	}
-	if node.Type = nodes.Lookup(typeName.Text); node.Type == nil {
+	if node.Type = p.lookup(typeName.Text); node.Type == nil {
 		d.Error(typeName.At, "unknown_type", fmt.Sprintf("there is no node type %q", typeName.Text), finding.Suggest(typeName.Text, known))
 		return node
 	}

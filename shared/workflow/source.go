@@ -17,6 +17,8 @@ type Source struct {
 	Workflows map[string]Source `json:"workflows,omitempty"`
 	// Agents holds the agents of the roster that it binds, likewise.
 	Agents map[string]SavedAgent `json:"agents,omitempty"`
+	// System is set for a definition of AgentForge's own. No request can set it.
+	System bool `json:"-"`
 }
 
 // SavedAgent is one version of an agent of the roster.
