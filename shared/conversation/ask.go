@@ -97,7 +97,9 @@ func (c *Conversation) askModel(ctx context.Context, name string, chosen nodes.M
 			if err != nil {
 				return step.Outcome{}, err
 			}
-			generated.By = request.Name()
+			if generated.By = request.Name(); c.Sift != nil {
+				c.Sift(generated)
+			}
 			return outcomeOf(generated, quote.Rates), nil
 		},
 		Spent: func(usage runs.Usage, decode func(any) error) error {

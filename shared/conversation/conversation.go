@@ -38,6 +38,8 @@ type Conversation struct {
 	Wanted *Wanted
 	// Restart, if set, is called before each retry of the first reply, and may Reword the conversation.
 	Restart func(context.Context) error
+	// Sift, if set, takes out of each reply what must not be kept, before the journal has it.
+	Sift func(*model.Reply)
 
 	// Turns counts the model's replies, and Legs lists all that were paid for.
 	Turns int

@@ -52,6 +52,10 @@ func (a *app) follow(ctx context.Context, api *client.Client, run *runs.View, se
 
 // settle shows events until the run is at rest and all of them have been seen.
 func (a *app) settle(ctx context.Context, api *client.Client, run *runs.View, seq int) (*runs.View, int, error) {
+	return a.settleShowing(ctx, api, run, seq, a.showProgress)
+}
+
+func (a *app) settleShowing(ctx context.Context, api *client.Client, run *runs.View, seq int, show func(runs.Event)) (*runs.View, int, error) {
 	telling := []string{runs.ExecutionPaused, runs.ExecutionCompleted, runs.ExecutionFailed, runs.ExecutionCancelled, runs.ConcurrencyWaiting}
 	for queue := ""; run.Status.Active() || seq < run.LastEvent; {
 		page, err := api.Events(ctx, run.ID, seq, longPoll)
@@ -63,7 +67,7 @@ func (a *app) settle(ctx context.Context, api *client.Client, run *runs.View, se
 		}
 		worthALook := len(page.Items) == 0
 		for _, event := range page.Items {
-			a.showProgress(event)
+			show(event)
 			seq, worthALook = event.Seq, worthALook || slices.Contains(telling, event.Type)
 		}
 		if !worthALook && run.Status.Active() {
