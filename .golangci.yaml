@@ -21,7 +21,7 @@ linters:
             - {pkg: agentforge/shared/store/sqlite, desc: no handler knows where it runs}
         pure:
           files:
-            - "**/shared/{audit,audit/ways,budget,code,document,escape,expr,graph,nodes,schema,validate,workflow,workspace}/*.go"
+            - "**/shared/{audit,audit/ways,budget,code,document,drafting/mend,drafting/prompt,escape,expr,graph,nodes,schema,validate,workflow,workspace}/*.go"
             - "**/statemachines/compiler/*.go"
             - "!$test"
           deny:

@@ -29,7 +29,7 @@ func TestTheFilesInTheDocsWork(t *testing.T) {
 	r := p.run(3, "run", "haiku.yaml", "--input", `{"topic": "rain"}`)
 	p.run(0, "respond", r.ID, "review", "--action", "approved").completedWith(t, `{"text": "Rely says hello"}`)
 
-	for _, page := range []string{"workspace", "tools", "models", "budgets", "notifications", "secrets", "knowledge", "access", "telemetry"} {
+	for _, page := range []string{"workspace", "tools", "models", "budgets", "notifications", "secrets", "knowledge", "access", "telemetry", "builder"} {
 		_, findings := workspace.Parse(page, firstYAML(t, "../docs/"+page+".md"))
 		require.Empty(t, findings)
 	}

@@ -161,7 +161,11 @@ func like(patterns any, text string) bool {
 }
 
 func (r role) allows(n need) bool {
-	return slices.ContainsFunc(r, func(statement object) bool {
+	denied := slices.ContainsFunc(r, func(statement object) bool {
+		keys := at(statement, "Condition", "ForAnyValue:StringLike", "dynamodb:LeadingKeys")
+		return statement["Effect"] == "Deny" && like(statement["Action"], n.action) && keys != nil && like(keys, n.leadingKey)
+	})
+	return !denied && slices.ContainsFunc(r, func(statement object) bool {
 		keys := at(statement, "Condition", "ForAllValues:StringLike", "dynamodb:LeadingKeys")
 		return statement["Effect"] == "Allow" && like(statement["Action"], n.action) && like(statement["Resource"], n.resource) &&
 			(keys == nil || like(keys, n.leadingKey))
@@ -193,18 +197,19 @@ func TestRolesGrantNoMoreThanTheirFunctionsNeed(t *testing.T) {
 	for n, want := range map[need][]string{
 		{action: "states:CreateStateMachine", resource: arn("states", "stateMachine:e2e_1")}:                                 {"dispatch"},
 		{action: "states:CreateStateMachine", resource: arn("states", "stateMachine:e2e-other_1")}:                           nil,
+		{action: "dynamodb:PutItem", resource: table, leadingKey: "default#_system#workflow#_builder"}:                       {"api"},
 		{action: "dynamodb:Scan", resource: table}:                                                                           nil,
 		{action: "dynamodb:PutItem", resource: table, leadingKey: "default#keys"}:                                            {"api"},
 		{action: "dynamodb:PutItem", resource: table, leadingKey: "default#_members"}:                                        {"api"},
 		{action: "dynamodb:GetItem", resource: table, leadingKey: "default#_passwords"}:                                      {"api"},
-		{action: "dynamodb:PutItem", resource: table, leadingKey: "default#_log"}:                                            {"api", "approve"},
+		{action: "dynamodb:PutItem", resource: table, leadingKey: "default#_log"}:                                            {"api", "approve", "builder"},
 		{action: "dynamodb:PutItem", resource: table, leadingKey: "default#config"}:                                          {"api"},
-		{action: "dynamodb:PutItem", resource: table, leadingKey: "default#workflow#runs"}:                                   {"api"},
+		{action: "dynamodb:PutItem", resource: table, leadingKey: "default#workflow#runs"}:                                   {"api", "builder"},
 		{action: "dynamodb:PutItem", resource: table, leadingKey: "default#agent#due"}:                                       {"api"},
-		{action: "dynamodb:PutItem", resource: table, leadingKey: "default#workflow#run"}:                                    {"api"},
+		{action: "dynamodb:PutItem", resource: table, leadingKey: "default#workflow#run"}:                                    {"api", "builder"},
 		{action: "secretsmanager:GetSecretValue", resource: settings["AGENTFORGE_OWNER_KEY"]}:                                {"api", "trigger"},
 		{action: "secretsmanager:GetSecretValue", resource: settings["AGENTFORGE_SIGNING_KEY"]}:                              {"api", "approve", "notify", "trigger"},
-		{action: "secretsmanager:GetSecretValue", resource: arn("secretsmanager", "secret:agentforge/e2e/default/A-AbCdEf")}: {"agent", "agentloop", "tool", "router", "evaluator", "transform", "boundary", "notify"},
+		{action: "secretsmanager:GetSecretValue", resource: arn("secretsmanager", "secret:agentforge/e2e/default/A-AbCdEf")}: {"agent", "agentloop", "tool", "router", "evaluator", "transform", "boundary", "builder", "notify"},
 		{action: "lambda:InvokeFunction", resource: arn("lambda", "function:agentforge-user-x")}:                             {"agent", "agentloop", "tool", "evaluator", "transform", "boundary"},
 		{action: "lambda:InvokeFunction", resource: arn("lambda", "function:e2e_api")}:                                       nil,
 	} {

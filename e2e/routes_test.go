@@ -40,7 +40,7 @@ func resources(s *stack) map[string]string {
 	return map[string]string{
 		"workflows": "test", "agents": "helper", "versions": "1", "executions": r.ID, "nodes": "review", "visits": "1", "files": file.ID, "secrets": "KEPT",
 		"members": "member@example.com", "invitations": invitation.ID, "keys": key, "workspaces": "kept", "datasets": "kept",
-		"agent-sessions": s.agentSessions("")[0].ID,
+		"agent-sessions": s.agentSessions("")[0].ID, "drafts": s.draft(object{}).ID,
 	}
 }
 

@@ -66,6 +66,7 @@ func New(services Services) http.Handler {
 	s := server{services, humago.New(mux, config)}
 	s.addWorkflows()
 	s.addAudit()
+	s.addDrafts()
 	s.addTriggers()
 	s.addAgents()
 	s.addDownloads()

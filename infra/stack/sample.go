@@ -9,7 +9,9 @@ import (
 	"agentforge/shared/auditlog"
 	"agentforge/shared/auth"
 	"agentforge/shared/document"
+	"agentforge/shared/drafting"
 	"agentforge/shared/finding"
+	"agentforge/shared/nodes"
 	"agentforge/shared/runs"
 	"agentforge/shared/versions"
 	"agentforge/shared/workflow"
@@ -48,9 +50,17 @@ func (s Stack) SampleEvent(ctx context.Context, root, function string) ([]byte, 
 	}
 	idle := standingBy{services.Runs.Orchestrator, services.Runs}
 	services.Runs.Queue, services.Runs.Orchestrator = idle, idle
-	run, _, err := services.Runs.Start(ctx, runs.Order{
-		Workspace: auth.DefaultWorkspace, Workflow: "sample", Version: version.Number, StartedBy: "sample", Input: map[string]any{"text": "hello"},
-		Script: document.Parse("script.yaml", files["script.yaml"], finding.NewReport()).JSON(),
-	})
+	var run runs.Ref
+	if function == nodes.BuilderType.Function() {
+		run, _, err = drafting.Start(ctx, services.Runs, drafting.Order{
+			Workspace: auth.DefaultWorkspace, Author: draft.Author,
+			Request: drafting.Request{Description: "Greet me", Script: []byte(`{"models": {"builder": [{"text": "In which language?"}]}}`)},
+		})
+	} else {
+		run, _, err = services.Runs.Start(ctx, runs.Order{
+			Workspace: auth.DefaultWorkspace, Workflow: "sample", Version: version.Number, StartedBy: "sample", Input: map[string]any{"text": "hello"},
+			Script: document.Parse("script.yaml", files["script.yaml"], finding.NewReport()).JSON(),
+		})
+	}
 	return bytes.ReplaceAll(files[function+".json"], []byte("RUN_ID"), []byte(run.ID)), err
 }

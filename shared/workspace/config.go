@@ -35,6 +35,8 @@ type Config struct {
 	Agents map[string]AgentAccess `json:"agents"`
 	Queues map[string]Queue       `json:"queues"`
 
+	Builder Builder `json:"builder"`
+
 	// Datasets names those that exist. It is nil where that is not known, and set by knowledge.WithDatasets.
 	Datasets []string
 	// InClear are the credentials that the file spells out. They are redacted as secrets are.
@@ -65,6 +67,7 @@ func Decode(root *document.Node, report finding.Report) *Config {
 	config.Notifications.check(report)
 	config.Telemetry.check(report)
 	config.OIDC.check(report)
+	config.Builder.check(report)
 	config.Policy.check(report)
 	for name, price := range config.Models {
 		if _, _, ok := SplitModel(name); !ok {

@@ -96,6 +96,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.triggersCommand(), a.agentsCommand(), a.filesCommand(), a.datasetsCommand(),
 		a.applyCommand(), a.toolsCommand(), a.budgetsCommand(), a.secretsCommand(), a.keysCommand(), a.devCommand(),
 	)
+	root.AddCommand(a.draftCommand())
 	root.AddCommand(a.accessCommands()...)
 	root.AddCommand(a.sessionsCommand(), a.mcpCommand())
 	return root

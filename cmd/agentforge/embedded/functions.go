@@ -9,6 +9,7 @@ import (
 	"agentforge/functions/agentloop"
 	"agentforge/functions/approval"
 	"agentforge/functions/boundary"
+	"agentforge/functions/builder"
 	"agentforge/functions/evaluator"
 	"agentforge/functions/input"
 	"agentforge/functions/mapper"
@@ -50,7 +51,9 @@ func functions(env *step.Env, servers *connect.Connector, userCode userfunction.
 		nodes.SubflowType.Function():   subflow.New(env),
 		workflow.BoundaryFunction:      boundary.New(env, userCode),
 	}
-	return func(ctx context.Context, function string, payload []byte) ([]byte, error) {
+	invoke := Invoke(func(ctx context.Context, function string, payload []byte) ([]byte, error) {
 		return byName[function].Invoke(ctx, payload)
-	}
+	})
+	byName[nodes.BuilderType.Function()] = builder.New(env, invoke, nodes.ToolType.Function())
+	return invoke
 }
