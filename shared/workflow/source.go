@@ -19,6 +19,8 @@ type Source struct {
 	Agents map[string]SavedAgent `json:"agents,omitempty"`
 	// Templates holds the templates of the registry that it uses, each under the name and range that it gives.
 	Templates map[string]SavedTemplate `json:"templates,omitempty"`
+	// System is set for a definition of AgentForge's own. No request can set it.
+	System bool `json:"-"`
 }
 
 // SavedAgent is one version of an agent of the roster.

@@ -100,6 +100,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.triggersCommand(), a.seenCommand(), a.agentsCommand(), a.filesCommand(), a.datasetsCommand(),
 		a.applyCommand(), a.toolsCommand(), a.budgetsCommand(), a.secretsCommand(), a.keysCommand(), a.devCommand(),
 	)
+	root.AddCommand(a.draftCommand())
 	root.AddCommand(a.accessCommands()...)
 	root.AddCommand(a.sessionsCommand(), a.mcpCommand(), a.schemaCommand())
 	root.AddCommand(a.initCommand(), a.templatesCommand())

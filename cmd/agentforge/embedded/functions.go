@@ -9,6 +9,7 @@ import (
 	"agentforge/functions/agentloop"
 	"agentforge/functions/approval"
 	"agentforge/functions/boundary"
+	"agentforge/functions/builder"
 	"agentforge/functions/evaluator"
 	"agentforge/functions/input"
 	"agentforge/functions/mapper"
@@ -53,7 +54,9 @@ func functions(env *step.Env, servers *connect.Connector, userCode userfunction.
 		workflow.BoundaryFunction:      boundary.New(env, userCode),
 		templates.ReviewFunction:       review.Handler{},
 	}
-	return func(ctx context.Context, function string, payload []byte) ([]byte, error) {
+	invoke := Invoke(func(ctx context.Context, function string, payload []byte) ([]byte, error) {
 		return byName[function].Invoke(ctx, payload)
-	}
+	})
+	byName[nodes.BuilderType.Function()] = builder.New(env, invoke, nodes.ToolType.Function())
+	return invoke
 }
