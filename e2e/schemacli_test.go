@@ -25,7 +25,7 @@ func TestAFilesFirstLineLeadsToTheSchemaThatWasWritten(t *testing.T) {
 		require.Equal(t, p.exec(0, "schema", "test").stdout.String(), p.read(path.Join(path.Dir(file), named)))
 	}
 	require.Contains(t, p.exec(2, "schema", "workflo").stderr.String(), `did you mean "workflow"?`)
-	require.Contains(t, p.exec(2, "schema").stderr.String(), "workflow, agent, workspace")
+	require.Contains(t, p.exec(2, "schema").stderr.String(), "workflow, agent, template, workspace")
 }
 
 func TestTheSchemaOfTestFiles(t *testing.T) {
@@ -33,8 +33,9 @@ func TestTheSchemaOfTestFiles(t *testing.T) {
 	fileschematest.Complete(t, editor.Test.Schema())
 	validate := fileschematest.Validator(t, editor.Files()[editor.Folder+"/agentforge-test.json"])
 	files, _ := filepath.Glob("../examples/*/*.test.yaml")
+	builtIn, _ := filepath.Glob("../shared/templates/builtin/*/*.test.yaml")
 	require.NotEmpty(t, files)
-	for _, file := range files {
+	for _, file := range append(files, builtIn...) {
 		text, err := os.ReadFile(file)
 		require.NoError(t, err)
 		assert.NoError(t, validate(string(text)), file)

@@ -79,6 +79,10 @@ func TestInitTakesParamsAndReplacesNothing(t *testing.T) {
 	written, err := os.ReadFile(filepath.Join(p.dir, "my notes", "workflow.yaml"))
 	require.NoError(t, err)
 	require.Regexp(t, `(?s)\n +max_points: 3 .*\n +# max_words: 80 .*\n +audience: "a child: 5"`, string(written))
+	for file, kind := range map[string]string{"workflow.yaml": "workflow", "workflow.test.yaml": "test", "agentforge.yaml": "workspace", "script.yaml": "script"} {
+		first, _, _ := strings.Cut(p.read("my notes/"+file), "\n")
+		require.Equal(t, p.exec(0, "schema", kind).stdout.String(), p.read("my notes/"+strings.TrimPrefix(first, "# yaml-language-server: $schema=")))
+	}
 	require.Contains(t, string(p.initAndFollow("intent-classifier", "--dir", "shop", "--param", "intents=buy, sell").Output), `"buy"`)
 	p.initAndFollow("router-basic", "--dir", "zoo", "--param", "routes={cats: [cat]}").completedWith(t, `{"route": "other", "reason": "true"}`)
 }

@@ -43,6 +43,7 @@ type Form struct {
 	AllOf []*Form `json:"allOf,omitempty"`
 	If    *Form   `json:"if,omitempty"`
 	Then  *Form   `json:"then,omitempty"`
+	Not   *Form   `json:"not,omitempty"`
 
 	// These are keywords of the language servers for YAML and JSON.
 	EnumDescriptions []string `json:"enumDescriptions,omitempty"`
@@ -211,6 +212,16 @@ func (f *Form) Without(keys ...string) *Form {
 func (f *Form) When(key string, value, then *Form) *Form {
 	f.AllOf = append(f.AllOf, &Form{If: &Form{Types: []string{"object"}, Required: []string{key}, Keys: Forms{{key, value}}}, Then: then})
 	return f
+}
+
+// Unless has a mapping with some key take another form, in place of what f requires and of its rules.
+func (f *Form) Unless(key string, other *Form) *Form {
+	has := &Form{Required: []string{key}}
+	for _, rule := range f.AllOf {
+		rule.If.Not = has
+	}
+	f.AllOf, f.Required = append(f.AllOf, &Form{If: &Form{Not: has}, Then: &Form{Required: f.Required}}), nil
+	return f.When(key, &Form{}, other)
 }
 
 // Needs adds to the keys that a mapping must have.

@@ -50,6 +50,9 @@ func (p places) least(form *document.Form) any {
 		for _, key := range form.Required {
 			fields[key] = p.least(form.Keys.Get(key))
 		}
+		if form.Common != nil {
+			fields["type"] = p.least(form.Keys.Get("type"))
+		}
 		if form.Title != "" && form.Keys.Get("type") != nil {
 			fields["type"] = form.Title
 		}
@@ -99,7 +102,7 @@ func (p places) inside(form *document.Form, file func(any) any) {
 
 func TestTheSchemasAndTheParsersAgreeOnEveryKey(t *testing.T) {
 	values := []any{nil, true, 1, 0.5, anyText, []any{anyText}, object{}}
-	for _, kind := range parsed {
+	for _, kind := range (List{Workflow, Agent, Workspace, Script}) {
 		schema, taken, refused := kind.Schema(), 0, 0
 		places{schema.Definitions, cmp.Or(schema.Definitions.Get("node"), schema).Common, map[string]bool{}, func(form *document.Form, file func(any) any) {
 			for _, value := range slices.Concat(values, form.Enum) {

@@ -21,7 +21,7 @@ import (
 )
 
 // notWritten are the structs with json tags that no file is decoded into.
-var notWritten = []string{"Source", "SavedAgent"}
+var notWritten = []string{"Source", "SavedAgent", "SavedTemplate"}
 
 func glob(t *testing.T, patterns ...string) (files []string) {
 	for _, pattern := range patterns {
@@ -92,6 +92,7 @@ func TestTheDefaultsAreThoseThatApply(t *testing.T) {
 		"retry_policy max_retries":         new(workspace.RetryPolicy).Retries(),
 		"retry_options attempts":           new(workspace.RetryPolicy).Retries() + 1,
 		"budget on_breach":                 workspace.Budget{}.Action(),
+		"builder max_tokens":               workspace.Builder{}.ReplyTokens(),
 		"oidc label":                       workspace.OIDC{}.Name(),
 		"oidc groups_claim":                workspace.OIDC{}.Claim(),
 	} {

@@ -29,7 +29,7 @@ func validate(t *testing.T, kind Kind, text string) error {
 }
 
 // ofContext are the rules about what a file names, which a part of a file cannot meet.
-var ofContext = []string{"missing_file", "unknown_workflow", "unknown_node", "unknown_port", "unknown_mention", "expression"}
+var ofContext = []string{"missing_file", "unknown_workflow", "unknown_node", "unknown_port", "unknown_mention", "unknown_template", "expression"}
 
 // refusals lists the rules by which the parser refuses a file of the kind.
 func refusals(kind Kind, text string) (rules []string) {
@@ -44,7 +44,7 @@ func refusals(kind Kind, text string) (rules []string) {
 		}
 	case kind.Name == Script.Name:
 		document.Decoder{Report: report}.Fields("the file", root, &script.Script{})
-	case (kind.Name == Workflow.Name) != (root.Get("nodes") != nil):
+	case (kind.Name == Workflow.Name) != (root.Get("nodes") != nil), (kind.Name == Template.Name) != (root.Get("agent_config") != nil):
 		return []string{"another_kind"}
 	default:
 		workflow.Parse(workflow.Source{Name: "file", Text: []byte(text)}, report)
@@ -57,7 +57,7 @@ func refusals(kind Kind, text string) (rules []string) {
 	return rules
 }
 
-var parsed = List{Workflow, Agent, Workspace, Script}
+var parsed = List{Workflow, Agent, Template, Workspace, Script}
 
 // fitsAsParsed holds a text against the schema of each kind whose parser takes it, and reports whether any does.
 func fitsAsParsed(t *testing.T, name, text string) (taken bool) {
@@ -81,6 +81,16 @@ func TestTheExamplesAndValidFixturesFit(t *testing.T) {
 	}
 }
 
+func TestTheBuiltInTemplatesFit(t *testing.T) {
+	for _, file := range glob(t, "shared/templates/builtin/*/*.yaml") {
+		if filepath.Base(file) == workflow.TemplateFile {
+			assert.NoError(t, validate(t, Template, read(t, file)), file)
+		} else if !strings.HasSuffix(file, ".test.yaml") {
+			assert.True(t, fitsAsParsed(t, file, read(t, file)), "%s is of no kind", file)
+		}
+	}
+}
+
 func TestTheYAMLInTheDocsFits(t *testing.T) {
 	// Most blocks are a part of a file: each of these is tried before it, with the indent that it then needs.
 	around := []struct{ before, indent string }{
@@ -94,7 +104,7 @@ func TestTheYAMLInTheDocsFits(t *testing.T) {
 	}
 	for _, page := range glob(t, "README.md", "docs/*.md") {
 		for _, block := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(read(t, page), -1) {
-			taken := regexp.MustCompile(`(?m)^(cases|agent_config):`).MatchString(block[1])
+			taken := regexp.MustCompile(`(?m)^cases:`).MatchString(block[1])
 			for _, each := range around {
 				taken = taken || fitsAsParsed(t, page, each.before+each.indent+strings.ReplaceAll(block[1], "\n", "\n"+each.indent))
 			}
@@ -128,6 +138,9 @@ func TestCommonMistakesAreRefusedWhereTheyAre(t *testing.T) {
 		{Workflow, node("type: action"), "missing property 'tool'"},
 		{Workflow, node("type: retry, max_retries: null"), "at '/nodes/n/max_retries'"},
 		{Workflow, node("type: map, items: [], node: {type: tool, tool: a.b, on_fail: skip}"), "at '/nodes/n/node/on_fail'"},
+		{Workflow, node("template: translator, param: {}"), "'param' not allowed"},
+		{Template, "{name: a, version: 1.0.0, description: A, agent_config: {promt: x}}", "'promt' not allowed"},
+		{Template, "{name: a, version: '1', description: A, agent_config: {}}", "at '/version'"},
 		{Agent, "{name: a, tool_name: a.b}", "'tool_name' not allowed"},
 		{Agent, "{name: a, type: tool}", "missing property 'tool_name'"},
 		{Agent, "{name: a, type: sequential, agents: [b], model: a/b}", "'model' not allowed"},

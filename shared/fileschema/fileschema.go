@@ -18,11 +18,12 @@ type Kind struct {
 var (
 	Workflow    = Kind{"workflow", workflow.Describe}
 	Agent       = Kind{"agent", workflow.DescribeAgent}
+	Template    = Kind{"template", workflow.DescribeTemplate}
 	Workspace   = Kind{"workspace", workspace.Describe}
 	Environment = Kind{"environment", workspace.DescribeEnvironment}
 	Script      = Kind{"script", func(d *document.Describer) *document.Form { return d.Fields(&script.Script{}).OrNull() }}
 
-	Kinds = List{Workflow, Agent, Workspace, Environment, Script}
+	Kinds = List{Workflow, Agent, Template, Workspace, Environment, Script}
 )
 
 // Schema makes the kind's schema, which refers to no other.

@@ -38,16 +38,16 @@ var namePattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{0,39}$`)
 // Param is one thing that a template lets its user choose.
 type Param struct {
 	At          finding.Position
-	Name        string           `json:"name"`
-	Path        string           `json:"path"`
-	Label       string           `json:"label"`
-	Description string           `json:"description"`
-	Type        string           `json:"type" enum:"string,text,number,integer,boolean,select,list,object" required:"add one, such as type: string"`
-	Min         *float64         `json:"min" min:"-1000000000"`
-	Max         *float64         `json:"max" min:"-1000000000"`
-	Options     []*document.Node `json:"options"`
-	Schema      *document.Node   `json:"schema"`
-	Default     *document.Node   `json:"default"`
+	Name        string           `json:"name" doc:"By default the last part of path."`
+	Path        string           `json:"path" kind:"path" doc:"Where in agent_config the value goes. Without one, expressions read it as params.NAME."`
+	Label       string           `json:"label" doc:"Its name in a form."`
+	Description string           `json:"description" doc:"What it is for."`
+	Type        string           `json:"type" enum:"string,text,number,integer,boolean,select,list,object" required:"add one, such as type: string" doc:"The kind of value. A text is a string of several lines."`
+	Min         *float64         `json:"min" min:"-1000000000" doc:"The least that a number may be."`
+	Max         *float64         `json:"max" min:"-1000000000" doc:"The most that a number may be."`
+	Options     []*document.Node `json:"options" doc:"The choices of a select."`
+	Schema      *document.Node   `json:"schema" kind:"schema" doc:"A JSON Schema that the value must fit."`
+	Default     *document.Node   `json:"default" doc:"Its value unless one is chosen. By default what stands at path."`
 
 	// steps are the keys of Path, below agent_config.
 	steps  []string

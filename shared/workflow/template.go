@@ -39,17 +39,17 @@ var (
 // Template is a template's file: an agent or a router with params, or the label on a whole workflow.
 type Template struct {
 	At          finding.Position
-	Name        string     `json:"name" required:"add one, such as name: my-template"`
-	Version     string     `json:"version" required:"add one, such as version: 1.0.0"`
-	Description string     `json:"description" required:"say in a sentence what it does"`
-	Author      string     `json:"author"`
-	License     string     `json:"license"`
-	Category    string     `json:"category"`
-	Tags        []string   `json:"tags"`
-	Params      params.Set `json:"customizable_params"`
+	Name        string     `json:"name" required:"add one, such as name: my-template" doc:"Its name in the registry."`
+	Version     string     `json:"version" required:"add one, such as version: 1.0.0" doc:"Its semantic version, such as 1.2.0."`
+	Description string     `json:"description" required:"say in a sentence what it does" doc:"What it does, in a sentence."`
+	Author      string     `json:"author" doc:"Who made it."`
+	License     string     `json:"license" doc:"Its licence, such as MIT."`
+	Category    string     `json:"category" doc:"A word by which it is found."`
+	Tags        []string   `json:"tags" doc:"Further words by which it is found."`
+	Params      params.Set `json:"customizable_params" doc:"What its users may choose."`
 	// Workflow is the file of a template that is a whole workflow. Any other has Config.
-	Workflow string         `json:"workflow"`
-	Config   *document.Node `json:"agent_config"`
+	Workflow string         `json:"workflow" kind:"file" doc:"The file of a template that is a whole workflow, in place of agent_config."`
+	Config   *document.Node `json:"agent_config" doc:"The agent or the router that it makes."`
 
 	// Type is that of the node which it makes, or nil for a workflow.
 	Type *nodes.Type

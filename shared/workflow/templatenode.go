@@ -12,13 +12,18 @@ import (
 
 // choices is what a node says to its template.
 type choices struct {
-	Template      string           `json:"template"`
-	Params        *document.Node   `json:"params"`
-	OptionalTools []*document.Node `json:"optional_tools"`
-	InputMapping  *nodes.Mapping   `json:"input_mapping"`
+	Template      string           `json:"template" kind:"template_name" doc:"The template that the node is made from: NAME, NAME@RANGE, or its file or folder."`
+	Params        *document.Node   `json:"params" doc:"Values for the template's params, each under a name or a path."`
+	OptionalTools []*document.Node `json:"optional_tools" doc:"The template's optional tools that the node is to have."`
+	InputMapping  *nodes.Mapping   `json:"input_mapping" doc:"The template's input. By default what came in."`
 }
 
-var choiceKeys = []string{"template", "params", "optional_tools", "input_mapping"}
+var (
+	choiceKeys = []string{"template", "params", "optional_tools", "input_mapping"}
+	// A node may have its own timeout, retries and permissions, but not these.
+	ownedByAgents  = slices.Concat(nodes.AgentKeys, []string{"agent", "version", "prompt", "outputs", "output_schema"})
+	ownedByRouters = []string{"routing_mode", "conditions", "keywords", "text", "model", "system_prompt", "prompt"}
+)
 
 // parseTemplateNode makes an agent or a router of a node that names a template. Without the template, it has no type.
 func (p parser) parseTemplateNode(d document.Decoder, settings *document.Node, node *Node) {
@@ -33,10 +38,9 @@ func (p parser) parseTemplateNode(d document.Decoder, settings *document.Node, n
 	}
 	job := without(settings, choiceKeys...)
 	job.At = node.At
-	// A node may have its own timeout, retries and permissions, and attachments if the template has none.
-	owned := slices.Concat(nodes.AgentKeys, []string{"agent", "version", "prompt", "outputs", "output_schema"}, only(t.Config, "attachments").Keys())
+	owned := slices.Concat(ownedByAgents, only(t.Config, "attachments").Keys())
 	if t.Type == nodes.RouterType {
-		owned = []string{"routing_mode", "conditions", "keywords", "text", "model", "system_prompt", "prompt"}
+		owned = ownedByRouters
 	}
 	for _, field := range only(job, owned...).Fields {
 		d.Error(field.At, "template_override", fmt.Sprintf("%s is made from a template, so %s is not its to set", node.ID, field.Key),

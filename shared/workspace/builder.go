@@ -13,9 +13,9 @@ import (
 // Builder is the settings of what drafts workflows.
 type Builder struct {
 	At        finding.Position
-	Model     string     `json:"model"`
-	MaxCost   *money.USD `json:"max_cost_usd"`
-	MaxTokens int64      `json:"max_tokens" min:"1" max:"10000000"`
+	Model     string     `json:"model" kind:"model" doc:"By default the first model that has a key, and that policy allows."`
+	MaxCost   *money.USD `json:"max_cost_usd" default:"2" doc:"The most that one request may cost, with its repairs."`
+	MaxTokens int64      `json:"max_tokens" min:"1" max:"10000000" default:"16000" doc:"The most tokens in one reply."`
 }
 
 // Cap is the most that one request may cost, with its repairs.

@@ -35,7 +35,7 @@ type Config struct {
 	Agents map[string]AgentAccess `json:"agents" doc:"What each agent, by its name, may hand to its commands."`
 	Queues map[string]Queue       `json:"queues" doc:"Your own SQS queues, by the name that triggers use."`
 
-	Builder Builder `json:"builder"`
+	Builder Builder `json:"builder" doc:"The model and the limits with which agentforge draft works."`
 
 	// Datasets names those that exist. It is nil where that is not known, and set by knowledge.WithDatasets.
 	Datasets []string

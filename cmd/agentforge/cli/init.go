@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentforge/cmd/agentforge/client"
+	"agentforge/cmd/agentforge/editor"
 	"agentforge/cmd/agentforge/embedded"
 	"agentforge/shared/document"
 	"agentforge/shared/finding"
@@ -82,8 +84,8 @@ func (a *app) initProject(ctx context.Context, ref string, flags initFlags) erro
 	a.noteOnProject(found, project)
 	commands := a.firstCommands(project, flags.folder, isLocal)
 	return a.result(map[string]any{"template": project.Template, "workflow": project.Name, "files": files.Paths(), "commands": commands},
-		"Started %s from %s: %s\n\nTest it, and run it with scripted replies:\n\n  %s\n\nWithout --script it calls real models and tools, and needs their keys.",
-		project.Name, project.Template, strings.Join(files.Paths(), ", "), strings.Join(commands, "\n  "))
+		"Started %s from %s: %s, and %s/ for your editor\n\nTest it, and run it with scripted replies:\n\n  %s\n\nWithout --script it calls real models and tools, and needs their keys.",
+		project.Name, project.Template, strings.Join(slices.DeleteFunc(files.Paths(), isSchema), ", "), editor.Folder, strings.Join(commands, "\n  "))
 }
 
 // filesToStartWith is all that init writes: the template's project, and what every project has.
@@ -93,8 +95,16 @@ func filesToStartWith(project *templates.Project, folder string) templates.Files
 	if _, has := files[workspace.FileName]; !has && embedded.FindConfig(folder) == "" {
 		files[workspace.FileName] = firstWorkspace
 	}
+	editor.Wire(files)
+	// Those of an earlier project in the folder serve this one too.
+	maps.DeleteFunc(files, func(name, _ string) bool {
+		_, err := os.Lstat(filepath.Join(folder, name))
+		return isSchema(name) && err == nil
+	})
 	return files
 }
+
+func isSchema(file string) bool { return strings.HasPrefix(file, editor.Folder+"/") }
 
 func (a *app) noteOnProject(found *templates.Package, project *templates.Project) {
 	if found.Status == templates.Deprecated {
