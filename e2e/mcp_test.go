@@ -110,7 +110,8 @@ func TestActiveWorkflowsAreToolsInBothGenerationsOfMCP(t *testing.T) {
 	s.offer("get_run", echoing("null"))
 	s.offer(strings.Repeat("z", 64), "scope: [repo]\n"+echoing(anOrder))
 	s.push(named(echo))
-	for _, user := range []toolUser{s.overMCP(t), s.overMCP(t, client.WithLegacyProtocolOnly())} {
+	withHandshake := client.WithLegacyProtocolOnly() //nolint:staticcheck // clients of the older protocols are served too
+	for _, user := range []toolUser{s.overMCP(t), s.overMCP(t, withHandshake)} {
 		names := user.tools()
 		require.Len(t, names, 5)
 		dotted, scoped := names[0], names[3]

@@ -13,10 +13,11 @@ func text(value string) *document.Node { return &document.Node{Kind: document.St
 
 // literal reads JSON of ours, in which each %s is a value.
 func literal(format string, values ...any) *document.Node {
+	encoded := make([]any, len(values))
 	for i, value := range values {
-		values[i] = string(jsonOf(value))
+		encoded[i] = jsonOf(value)
 	}
-	return document.ParseJSON("", fmt.Appendf(nil, format, values...), finding.NewReport())
+	return document.ParseJSON("", fmt.Appendf(nil, format, encoded...), finding.NewReport())
 }
 
 func jsonOf(value any) []byte {
