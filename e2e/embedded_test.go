@@ -32,8 +32,9 @@ func (noSecrets) Secret(context.Context, string, string) (string, error) { retur
 func newEmbedded(t testing.TB, changes ...func(*embedded.Options)) *stack {
 	s := &stack{t: t, key: "owner-key", strangerKey: "stranger-key"}
 	e := &embeddedRuntime{stack: s}
+	_, isBenchmark := t.(*testing.B)
 	e.options = embedded.Options{
-		DataDir: t.TempDir(), Configs: &embedded.ConfigFiles{}, Secrets: noSecrets{},
+		DataDir: t.TempDir(), Scratch: !isBenchmark, Configs: &embedded.ConfigFiles{}, Secrets: noSecrets{},
 		Keys: map[string]auth.Principal{
 			s.key:         {Workspace: auth.DefaultWorkspace, Name: "owner", Role: auth.Owner},
 			s.strangerKey: {Workspace: "other", Name: "stranger", Role: auth.Owner},

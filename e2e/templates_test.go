@@ -123,29 +123,41 @@ agent_config:
   model: openai/gpt-4o-mini
   system_prompt: tell plainly
   prompt: "{{params.lead}} {{workflow.input.text}}"
-  tools: [{server: crm, tool: refund, required: false}]
+  tools: [{server: shop, tool: charge, required: false}]
 customizable_params:
   - {path: agent_config.system_prompt, type: text}
   - {name: lead, type: string, default: Say}`
+
+// ownPrompt is a system prompt without what every agent is told.
+func ownPrompt(call chat) string {
+	own, _, _ := strings.Cut(call.Messages[0].Content, "\n\n")
+	return own
+}
 
 func TestAParamStaysDataAndAnOptionalToolIsOptIn(t *testing.T) {
 	t.Parallel()
 	s := newStack(t)
 	params := `template: own, params: {system_prompt: "tell {{input.text}} {{", lead: "{{execution.id}}"}`
-	for _, settings := range []string{params, "template: own.yaml, optional_tools: [crm.refund]"} {
-		require.Equal(t, "completed", s.runBundle(besideTemplate(fromTemplate(settings), teller), object{"input": object{"text": "this"}}).Status)
+	for _, settings := range []string{params, "template: own.yaml, optional_tools: [shop.charge]"} {
+		s.runBundle(besideTemplate(fromTemplate(settings), teller), object{"input": object{"text": "this"}}).completedWith(t, `{"text": "tell says hello"}`)
 	}
 	calls := s.models.calls("tell")
-	require.Equal(t, []any{"tell {{input.text}} {{", "{{execution.id}} this", 0}, []any{calls[0].Messages[0].Content, calls[0].last(), len(calls[0].Tools)})
-	require.Equal(t, []any{"tell plainly", "Say this", 1}, []any{calls[1].Messages[0].Content, calls[1].last(), len(calls[1].Tools)})
+	require.Equal(t, []any{"tell {{input.text}} {{", "{{execution.id}} this", 0}, []any{ownPrompt(calls[0]), calls[0].last(), len(calls[0].Tools)})
+	require.Equal(t, []any{"tell plainly", "Say this", 1}, []any{ownPrompt(calls[1]), calls[1].last(), len(calls[1].Tools)})
 }
 
 func TestTheAuditFollowsWhatATemplateIsGiven(t *testing.T) {
 	t.Parallel()
 	s := newBareStack(t)
-	s.configure("http_apis: {crm: {base_url: 'http://127.0.0.1:1', trust: trusted, tools: {refund: {method: POST, path: /refunds}}}}\npolicy: {}")
+	s.configure("http_apis: {shop: {base_url: 'http://127.0.0.1:1', trust: trusted, tools: {charge: {method: POST, path: /charges}}}}\npolicy: {}")
 	for mapping, isBlocked := range map[string]bool{"": true, `, input_mapping: {text: "{{input.text}}"}`: true, ", input_mapping: {text: fixed}": false} {
-		source := besideTemplate(fromTemplate("template: own.yaml, on_fail: fail, optional_tools: [crm.refund]"+mapping), teller)
+		source := besideTemplate(`
+nodes:
+  in: {type: input}
+  blind: {type: approval, display: {show: [execution.id]}}
+  use: {template: own.yaml, on_fail: fail, optional_tools: [shop.charge]`+mapping+`}
+  out: {type: output}
+edges: [in -> blind -> use -> out, blind.rejected -> out]`, teller)
 		answer := s.post("/audit", source, "Content-Type", "application/vnd.agentforge.bundle+json")
 		answer.succeeds(t)
 		require.Equal(t, isBlocked, strings.Contains(string(answer.body), "untrusted_write"), "%s: %s", mapping, answer.body)
@@ -178,7 +190,7 @@ func TestATemplateGoesFromDraftToDeprecatedAndSavedVersionsKeepTheirs(t *testing
 		s.post("/workflows/test/executions", object{"version": version, "input": object{"name": "guest"}}).into(t, http.StatusCreated, r)
 		require.Equal(t, "completed", s.settle(r).Status)
 		calls := s.models.calls("greet")
-		return calls[len(calls)-1].Messages[0].Content
+		return ownPrompt(calls[len(calls)-1])
 	}
 	first := s.saveTemplate(greeter("1.9.0"))
 	require.Empty(t, s.searchTemplates("q=guest"))
@@ -238,7 +250,7 @@ func TestAReviewThatFailsGivesADraftWithTheReasons(t *testing.T) {
 	unsafe["agentforge.yaml"] = `
 http_apis: {crm: {base_url: "http://127.0.0.1:1", tools: {refund: {method: POST, path: /refunds}}}}
 policy: {waivers: [{rule: untrusted_write, workflow: greeter, node: "*", reason: trust me}]}`
-	unsafe["script.yaml"], unsafe["README.md"] = "live_tools: [crm.refund]", "ghp_"+strings.Repeat("aB3dE6", 6)
+	unsafe["script.yaml"], unsafe["README.md"] = "live_tools: [crm.refund]", "ghp_"+"aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
 	outside := writeFile(t, t.TempDir(), "script.yaml", "models: {agent: [{text: Hello}]}")
 	wrong := with(greeter("1.0.0"), "template.test.yaml", "output: {text: Hello}", "output: {text: Goodbye}")
 	wrong["other.yaml"], wrong["other.test.yaml"] = wrong["template.yaml"], fmt.Sprintf("cases: {peeks: {script: %q}}", outside)

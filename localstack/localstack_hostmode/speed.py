@@ -54,6 +54,19 @@ def _drop_invocation_metrics() -> None:
     version_manager.record_cw_metric_invocation = lambda **_: None
 
 
+def _drop_empty_logs() -> None:
+    """An invocation that printed nothing would still cost a call to CloudWatch Logs."""
+    from localstack.services.lambda_.invocation.logs import LogHandler, LogItem
+
+    add = LogHandler.add_logs
+
+    def add_if_printed(self: LogHandler, item: LogItem) -> None:
+        if any(not line.startswith(("START ", "END ")) for line in item.logs.splitlines()):
+            add(self, item)
+
+    LogHandler.add_logs = add_if_printed
+
+
 def _poll_resources_sooner() -> None:
     """CloudFormation would sleep for a second on each function, one after the other."""
     from localstack.services.cloudformation.resource_provider import ResourceProviderExecutor
@@ -83,4 +96,5 @@ def apply() -> None:
     _reuse_task_clients()
     _parse_definitions_once()
     _drop_invocation_metrics()
+    _drop_empty_logs()
     _poll_resources_sooner()

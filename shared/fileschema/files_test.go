@@ -29,7 +29,9 @@ func validate(t *testing.T, kind Kind, text string) error {
 }
 
 // ofContext are the rules about what a file names, which a part of a file cannot meet.
-var ofContext = []string{"missing_file", "unknown_workflow", "unknown_node", "unknown_port", "unknown_mention", "unknown_template", "expression"}
+var ofContext = []string{"missing_file", "unknown_workflow", "unknown_node", "unknown_port", "unknown_mention", "unknown_param", "expression"}
+
+var anyTemplate = workflow.SavedTemplate{Source: workflow.Source{Name: "any", Text: []byte("{name: any, version: 1.0.0, description: Any, agent_config: {}}")}}
 
 // refusals lists the rules by which the parser refuses a file of the kind.
 func refusals(kind Kind, text string) (rules []string) {
@@ -47,7 +49,8 @@ func refusals(kind Kind, text string) (rules []string) {
 	case (kind.Name == Workflow.Name) != (root.Get("nodes") != nil), (kind.Name == Template.Name) != (root.Get("agent_config") != nil):
 		return []string{"another_kind"}
 	default:
-		workflow.Parse(workflow.Source{Name: "file", Text: []byte(text)}, report)
+		pinned, _ := workflow.PinTemplates(workflow.Source{Name: "file", Text: []byte(text)}, func(string) (workflow.SavedTemplate, error) { return anyTemplate, nil })
+		workflow.Parse(pinned, report)
 	}
 	for _, f := range report.List() {
 		if f.Severity == finding.Error && !slices.Contains(ofContext, f.Rule) {

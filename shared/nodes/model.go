@@ -65,6 +65,9 @@ type Asking struct {
 	MaxTokens       int64    `json:"max_tokens" min:"1" max:"10000000" doc:"The longest reply, with its reasoning. By default 4096, plus any reasoning_budget."`
 	Reasoning       Effort   `json:"reasoning" doc:"How hard the model reasons. True is medium, and false is none."`
 	ReasoningBudget int64    `json:"reasoning_budget" min:"1" max:"1000000" doc:"How many tokens the model may reason for."`
+
+	// PresetTemperature is set if the temperature is a template's, which the node cannot remove.
+	PresetTemperature bool
 }
 
 // Models lists the model and then its fallback, with what the node says of both filled in.
@@ -105,7 +108,7 @@ func (a Asking) check(c Check, key string) {
 			continue
 		}
 		m.checkKnown(c)
-		if m.Temperature != nil && !workspace.TraitsOf(m.Provider, m.ID).TakesTemperature(a.effort()) {
+		if m.Temperature != nil && !a.PresetTemperature && !workspace.TraitsOf(m.Provider, m.ID).TakesTemperature(a.effort()) {
 			c.Warn(m.At, "no_effect", fmt.Sprintf("%s takes no temperature, so none is sent", m), "remove it")
 		}
 		if a.ReasoningBudget >= m.MaxTokens {

@@ -33,7 +33,7 @@ func namesOf(t *nodes.Type) []string { return append([]string{t.Name}, t.Aliases
 
 // DescribeTemplate describes a template's file.
 func DescribeTemplate(d *document.Describer) *document.Form {
-	agent := d.Fields(&nodes.AgentFile{}).Borrow(nodes.AgentType.Describe(d), "prompt", "attachments", "input_schema", "output_schema", "timeout_seconds", "retry_policy", "retry_options", "permissions")
+	agent := d.Fields(&nodes.AgentFile{}, &elsewhere{}).Borrow(nodes.AgentType.Describe(d), "prompt", "attachments", "input_schema", "output_schema", "timeout_seconds", "retry_policy", "retry_options", "permissions")
 	router := nodes.RouterType.Describe(d)
 	tools := new(nodes.ListedTool).Describe(d)
 	for _, long := range tools.AnyOf[1:] {

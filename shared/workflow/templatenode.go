@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"agentforge/shared/document"
 	"agentforge/shared/finding"
@@ -101,6 +102,9 @@ func (t *Template) make(d document.Decoder, node *Node, job *document.Node, chos
 	case *nodes.Router:
 		spec.Intake = intake
 		t.makeRouter(own, d, node, settings, job)
+	}
+	if asking := nodes.AskingOf(node.Spec); asking != nil && chosen.Template != "" {
+		asking.PresetTemperature = !slices.ContainsFunc(chosen.Params.Keys(), func(key string) bool { return strings.HasSuffix(key, "temperature") })
 	}
 	inside.warnUnused(d.Report)
 	return config

@@ -41,6 +41,8 @@ import (
 type Options struct {
 	// DataDir holds everything that is kept. Several processes may use it at once.
 	DataDir string
+	// Scratch is set if the folder is thrown away afterwards, so that no write need wait for the disk.
+	Scratch bool
 	Configs *ConfigFiles
 	// Keys are the API keys that exist without being stored.
 	Keys map[string]auth.Principal
@@ -90,7 +92,11 @@ func Open(ctx context.Context, options Options) (_ *Runtime, err error) {
 	if r.process, err = register(options.DataDir); err != nil {
 		return nil, fmt.Errorf("the data folder cannot be used: %w", err)
 	}
-	if r.store, err = sqlite.Open(ctx, filepath.Join(options.DataDir, "agentforge.db")); err != nil {
+	openStore := sqlite.Open
+	if options.Scratch {
+		openStore = sqlite.OpenScratch
+	}
+	if r.store, err = openStore(ctx, filepath.Join(options.DataDir, "agentforge.db")); err != nil {
 		return nil, errors.Join(err, r.process.unregister())
 	}
 	var table store.Table = r.store

@@ -93,7 +93,7 @@ func quietConfig(path string) ([]byte, error) {
 func (b *bench) open(ctx context.Context) (err error) {
 	key := auth.NewKey(auth.DefaultWorkspace)
 	b.runtime, err = embedded.Open(ctx, embedded.Options{
-		DataDir: b.folder, Now: b.clock.now, Secrets: noSecrets{}, Starlark: &b.code, OnTrouble: b.tap.trouble,
+		DataDir: b.folder, Scratch: true, Now: b.clock.now, Secrets: noSecrets{}, Starlark: &b.code, OnTrouble: b.tap.trouble,
 		Templates: pinned(b.subject.Source.Templates),
 		Configs:   &embedded.ConfigFiles{Forced: filepath.Join(b.folder, workspace.FileName)},
 		Keys:      map[string]auth.Principal{key: {Workspace: auth.DefaultWorkspace, Name: tester, Role: auth.Owner, Local: true}},

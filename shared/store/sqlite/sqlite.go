@@ -37,16 +37,18 @@ type Store struct {
 }
 
 // Open opens the file, and creates it if need be.
-func Open(ctx context.Context, path string) (*Store, error) {
-	s, err := open(ctx, path)
-	if err != nil {
-		return nil, fmt.Errorf("opening %s: %w", path, err)
-	}
-	return s, nil
-}
+func Open(ctx context.Context, path string) (*Store, error) { return open(ctx, path, "FULL") }
 
-func open(ctx context.Context, path string) (_ *Store, err error) {
-	path, err = filepath.Abs(path)
+// OpenScratch is Open for a file that need not outlive a power cut. It never waits for the disk.
+func OpenScratch(ctx context.Context, path string) (*Store, error) { return open(ctx, path, "OFF") }
+
+func open(ctx context.Context, given, synchronous string) (_ *Store, err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("opening %s: %w", given, err)
+		}
+	}()
+	path, err := filepath.Abs(given)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +60,7 @@ func open(ctx context.Context, path string) (_ *Store, err error) {
 	defer func() { err = errors.Join(err, setUp.Unlock()) }()
 
 	source := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: url.Values{
-		"_pragma": {"busy_timeout(30000)", "journal_mode(WAL)", "synchronous(FULL)"},
+		"_pragma": {"busy_timeout(30000)", "journal_mode(WAL)", "synchronous(" + synchronous + ")"},
 		"_txlock": {"immediate"},
 	}.Encode()}
 	s := &Store{}
