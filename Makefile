@@ -28,16 +28,17 @@ LOCAL = $(STACKCTL) --port $(LOCALSTACK_PORT) --docker=$(if $(filter yes,$(DOCKE
 # the detector then reports races in code that has none.
 SDKS := github.com/aws/aws-sdk-go-v2/service github.com/anthropics github.com/openai google.golang.org/genai
 QUICK := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false $(foreach sdk,$(SDKS),'-gcflags=$(sdk)/...=-N -l -dwarf=false')
-prepare-go lint-go test-fast test-localstack test-model golden localstack localstack-down invoke: export GOFLAGS = $(QUICK)
+prepare-go lint-go test-fast test-localstack test-localstack-core test-model golden localstack localstack-down invoke: export GOFLAGS = $(QUICK)
 RACE := CGO_ENABLED=1 GOFLAGS="$(QUICK)"
 # Go's tools spend a fifth of their time collecting garbage. Tests do not get this setting.
 ROOMY := GOGC=400 GOMEMLIMIT=4GiB
+ON_LOCALSTACK := go test ./e2e -vet=off -count=1 -parallel 6 -tags localstack,node
 COMPILE := $(ROOMY) go list -export -deps -test -f '{{""}}'
 
-.PHONY: help build run prepare prepare-go prepare-python prepare-race lint-go lint-python test test-fast test-localstack test-model lint bench golden localstack localstack-down invoke sam-build deploy undeploy clean
+.PHONY: help build run prepare prepare-go prepare-python prepare-race lint-go lint-python test test-fast test-localstack test-localstack-core test-model lint bench golden localstack localstack-down invoke sam-build deploy undeploy clean
 
 help: ## List the targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 18
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 22
 
 build: ## Build bin/agentforge, and the example's MCP server
 	go build -o bin/agentforge ./cmd/agentforge
@@ -62,15 +63,18 @@ prepare-race:
 	$(RACE) nice -n 19 env $(COMPILE) -race -tags node ./...
 
 # The race build takes the time that LocalStack leaves idle. go test need not vet, since lint does.
-test: $(NODE_TOOLS) $(MCP_SERVERS) $(MAILPIT) $(COLLECTOR) ## Run every test, on LocalStack and on the embedded runtime
-	@$(MAKE) --no-print-directory --jobs 2 test-localstack prepare-race
-	$(RACE) go test -race -vet=off -timeout 20m -tags node ./...
+test: $(NODE_TOOLS) $(MCP_SERVERS) $(MAILPIT) $(COLLECTOR) ## Run every test on the embedded runtime, and the core on LocalStack
+	@$(MAKE) --no-print-directory --jobs 2 test-localstack-core prepare-race
+	$(RACE) go test -race -vet=off -parallel 4 -timeout 20m -tags node ./...
 
-test-fast: ## Run the tests that need only Go
-	go test -vet=off ./...
+test-fast: ## Run the tests that need only Go, with shorter searches
+	go test -vet=off -short -parallel 4 ./...
 
 test-localstack: $(LOCALSTACK) $(NODE_TOOLS) $(MCP_SERVERS) $(COLLECTOR) ## Run the end-to-end suite on a LocalStack of its own
-	go test -vet=off -count=1 -parallel 6 -timeout 20m -tags localstack,node ./e2e
+	$(ON_LOCALSTACK) -timeout 45m
+
+test-localstack-core: $(LOCALSTACK) $(NODE_TOOLS) $(MCP_SERVERS) $(COLLECTOR) ## Run the part of it that e2e/localstack-core.txt lists
+	@$(ON_LOCALSTACK) -timeout 20m -short -run "^($$(grep ^Test e2e/localstack-core.txt | paste -sd '|' -))$$"
 
 test-model: ## Run an agent against a small real model, which it downloads; needs micromamba
 	infra/small-model.sh bin/tools/small-model

@@ -35,7 +35,11 @@ func (s *stack) cloud() cloudRuntime { return s.runtime.(cloudRuntime) }
 
 func TestRandomGraphsRunTheSameAsOnTheEmbeddedRuntime(t *testing.T) {
 	t.Parallel()
-	for seed := range 25 {
+	graphs := 25
+	if testing.Short() {
+		graphs = 6
+	}
+	for seed := range graphs {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			g := graphtest.Generate.Example(seed)
@@ -283,6 +287,8 @@ nodes:
   in: {type: input}
   out: {type: output, mapping: ["{{input}}", "{{input}}", "{{input}}"]}
 edges: [in -> out]`, object{"input": strings.Repeat("x", 5<<19)})
+	// A long poll would leave a busy LocalStack too little of the function's time.
+	s.await(r, "execution_completed", "")
 	require.Len(t, s.settle(r).Output, 3*(5<<19)+len(`["","",""]`))
 }
 

@@ -44,6 +44,9 @@ func TestEveryExampleIsCoveredAndSurvivesCrashes(t *testing.T) {
 	require.NoError(t, err)
 	workflows, err := filepath.Glob(filepath.Join(examples, "*", "workflow.yaml"))
 	require.NoError(t, err)
+	if testing.Short() {
+		workflows, examples = workflows[:1], filepath.Dir(workflows[0])
+	}
 	var report flowtest.Report
 	newProject(t).exec(0, "test", "--crash", "--json", examples).json(&report)
 	require.Len(t, report.Suites, len(workflows))
