@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"agentforge/cmd/agentforge/embedded"
+	"agentforge/shared/jsonvalue"
 	"agentforge/shared/store"
 )
 
@@ -78,4 +79,22 @@ func TestDraftWritesAndRevisesAFile(t *testing.T) {
 	require.Contains(t, p.exec(1, "draft", "Echo").stderr.String(), "the builder has no model; set ANTHROPIC_API_KEY")
 	p.write("script.yaml", `models: {builder: [{json: {name: echo, nodes: {a: {type: input}, b: {type: output}}, edges: [a -> b]}}]}`)
 	require.Contains(t, p.exec(0, "draft", "Echo", "--script", "script.yaml").stdout.String(), "a -> b")
+}
+
+func TestDraftRevisesWhatInitWroteAndKeepsItsSchemaComment(t *testing.T) {
+	t.Parallel()
+	p := newEmptyFolder(t)
+	read := func(name string) string {
+		text, err := os.ReadFile(filepath.Join(p.dir, name))
+		require.NoError(t, err)
+		return string(text)
+	}
+	p.exec(0, "init")
+	comment, rest, _ := strings.Cut(read("workflow.yaml"), "\n")
+	rest = strings.Replace(rest, "# max_points", "max_points", 1)
+	p.write("reply.json", jsonvalue.Text(object{"models": object{"builder": []object{{"text": replyWith(rest)}}}}))
+	p.exec(0, "draft", "Set the points", "--revise", "workflow.yaml", "--out", "workflow.yaml", "--script", "reply.json")
+	require.Equal(t, comment+"\n"+rest, read("workflow.yaml"))
+	p.exec(0, "draft", "Copy it", "--revise", "workflow.yaml", "--out", "copy.yaml", "--script", "reply.json")
+	require.Equal(t, comment+"\n"+rest, read("copy.yaml"))
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,8 +16,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentforge/cmd/agentforge/client"
+	"agentforge/cmd/agentforge/editor"
 	"agentforge/shared/document"
 	"agentforge/shared/drafting"
+	"agentforge/shared/fileschema"
 	"agentforge/shared/finding"
 	"agentforge/shared/jsonvalue"
 	"agentforge/shared/runs"
@@ -193,9 +196,9 @@ func (a *app) reportSaved(result *drafting.Draft, flags draftFlags) error {
 
 // write leaves alone a file that was edited while the model worked.
 func (f *draftFlags) write(definition string) error {
-	data := []byte(definition)
+	data := []byte(f.withSchemaComment(definition))
 	if strings.EqualFold(filepath.Ext(f.out), ".json") {
-		data = []byte(jsonvalue.Indented(document.Parse("", data, finding.NewReport()).JSON()) + "\n")
+		data = []byte(jsonvalue.Indented(document.Parse("", []byte(definition), finding.NewReport()).JSON()) + "\n")
 	}
 	now, err := os.ReadFile(f.out)
 	if err == nil && (!f.replaces() || string(document.ToUTF8(now)) != f.Definition) {
@@ -203,3 +206,20 @@ func (f *draftFlags) write(definition string) error {
 	}
 	return os.WriteFile(f.out, data, 0o644)
 }
+
+// withSchemaComment starts a definition with the comment that names its schema to an editor, which a model
+// may drop or alter: that of the file which it replaces, or else one for the schemas beside it.
+func (f *draftFlags) withSchemaComment(definition string) string {
+	var comment string
+	if f.replaces() {
+		comment = schemaComment.FindString(f.Definition)
+	} else if _, err := os.Stat(filepath.Join(filepath.Dir(f.out), editor.Folder)); err == nil {
+		comment = editor.Line(fileschema.Workflow, filepath.Base(f.out))
+	}
+	if comment == "" || strings.Contains(definition, comment) {
+		return definition
+	}
+	return comment + schemaComment.ReplaceAllString(definition, "")
+}
+
+var schemaComment = regexp.MustCompile(`(?m)^# yaml-language-server:.*\n`)
