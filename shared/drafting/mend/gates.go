@@ -7,6 +7,7 @@ import (
 
 	"agentforge/shared/audit"
 	"agentforge/shared/audit/ways"
+	"agentforge/shared/document"
 	"agentforge/shared/graph"
 	"agentforge/shared/nodes"
 	"agentforge/shared/workflow"
@@ -36,9 +37,12 @@ func (m *mender) gate(program *workflow.Program) {
 		}
 	}
 	for _, node := range open {
+		fix := "write with a tool node of this workflow, or with a tool that an agent lists here"
+		if nodes.IntakeOf(node.privileges[0].Node.Spec) != nil {
+			fix = "a template's tool takes no approval here, so leave it out of optional_tools or do without the template; " + fix
+		}
 		m.report.For(node.ID).Error(node.At, "unapproved_action",
-			fmt.Sprintf("%s can use %s on what no person has seen, and an approval before it does not help", node.ID, node.privileges[0].What),
-			"write with a tool node of this workflow, or with a tool that an agent lists here")
+			fmt.Sprintf("%s can use %s on what no person has seen, and an approval before it does not help", node.ID, node.privileges[0].What), fix)
 	}
 }
 
@@ -73,7 +77,7 @@ func lies(inner, within *workflow.Node) (found bool) {
 func (m *mender) accepted(program *workflow.Program) map[string]bool {
 	accepted := map[string]bool{}
 	own := m.ownProgram
-	if own == nil || !m.root.Get("triggers").Equal(m.own.Get("triggers")) {
+	if own == nil || !untimedTriggers(m.root).Equal(untimedTriggers(m.own)) {
 		return accepted
 	}
 	for _, node := range program.Nodes {
@@ -83,6 +87,16 @@ func (m *mender) accepted(program *workflow.Program) map[string]bool {
 		})
 	}
 	return accepted
+}
+
+// untimedTriggers leaves out when schedules tick, which has no say in what a run is given.
+func untimedTriggers(root *document.Node) *document.Node {
+	triggers := root.Get("triggers").Clone()
+	for _, trigger := range itemsOf(triggers) {
+		trigger.Delete("every")
+		trigger.Delete("cron")
+	}
+	return triggers
 }
 
 // approveCalls gives approval: true to the tools with which an agent, or a map's agent, can write.

@@ -57,7 +57,7 @@ var (
 	same           = (*document.Node).Equal
 	workflowGuards = []guard{{"policy", same}, {"guardrails", covers}, {"middleware", same}}
 	limitGuards    = []guard{{budget.Cost, atMost}, {budget.Tokens, atMost}, {budget.AgentCalls, atMost}}
-	nodeGuards     = append([]guard{{"approvers", same}, {"permissions", covers}, {budget.Cost, atMost}}, workflowGuards...)
+	nodeGuards     = append([]guard{{"approvers", same}, {"permissions", covers}, {budget.Cost, atMost}, {"once_per", same}}, workflowGuards...)
 	toolGuards     = []guard{{"approval", asksAsOften}, {"fixed", covers}}
 )
 
@@ -138,8 +138,20 @@ func (m *mender) restore(id, owner string, settings, own *document.Node, guards 
 	return restored
 }
 
+// sameType is false if either node is nil.
 func sameType(a, b *document.Node) bool {
-	return nodes.Lookup(textOf(a.Get("type"))) == nodes.Lookup(textOf(b.Get("type")))
+	others := typesOf(b)
+	return slices.ContainsFunc(typesOf(a), func(t *nodes.Type) bool { return slices.Contains(others, t) })
+}
+
+// typesOf lists the types that a node can have. One with a template need not say.
+func typesOf(settings *document.Node) []*nodes.Type {
+	if settings == nil {
+		return nil
+	} else if settings.Get("template") != nil {
+		return []*nodes.Type{nodes.AgentType, nodes.RouterType}
+	}
+	return []*nodes.Type{nodes.Lookup(textOf(settings.Get("type")))}
 }
 
 // guarded names one of the guards that the settings have, or is "".

@@ -81,6 +81,7 @@ func (m *mender) mend() {
 	m.boundCycles()
 	m.refuseSecrets()
 	m.refuseLostGuards()
+	m.refuseLostBindings()
 	program := m.validate()
 	if program != nil {
 		m.refuseRaw(program)

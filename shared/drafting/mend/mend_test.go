@@ -23,11 +23,18 @@ policy:
   waivers: [{rule: untrusted_write, workflow: waived, node: "*", reason: Small refunds need nobody}]
 `))
 
+func template(settings, more string) []byte {
+	return fmt.Appendf(nil, "name: made\nversion: 1.0.0\ndescription: For tests\nagent_config: {%s}\n%s", settings, more)
+}
+
 func mendText(reply, own string) Result {
 	files := map[string][]byte{
 		"pay.yaml":    []byte("name: pay\nnodes: {in: {type: input}, w: {type: tool, tool: desk.pay, input_mapping: {x: '{{input.x}}'}}, out: {type: output}}\nedges: [in -> w -> out]"),
 		"clerk.yaml":  []byte("name: clerk\nmodel: openai/gpt-4o\ntools: [desk.search, desk.pay]"),
 		"reader.yaml": []byte("name: reader\nmodel: openai/gpt-4o\ntools: [desk.search]"),
+		"poster.yaml": template("model: openai/gpt-4o", "tools: [{server: desk, tool: pay, required: false}]\ncustomizable_params: [{path: agent_config.model, type: string}]"),
+		"sorter.yaml": template(`type: router, text: "{{input.text}}", keywords: {billing: [refund]}`, ""),
+		"masked.yaml": template("model: openai/gpt-4o, guardrails: {input: [{type: pii, mode: redact}]}", ""),
 	}
 	job := Job{Reply: workflow.Source{Name: "draft.yaml", Text: []byte(reply), Files: files}, Config: config, Taken: []string{"taken", "taken-2"}}
 	if own != "" {
@@ -140,6 +147,9 @@ const (
 	agent = "type: agent, model: openai/gpt-4o"
 	fetch = "type: tool, tool: desk.search"
 	pay   = `type: tool, tool: desk.pay, input_mapping: {x: "{{input.x}}"}`
+
+	each     = "type: map, items: [1], node: {" + agent + "}"
+	eachOnce = each + `, once_per: "{{item}}"`
 )
 
 func TestEachPrivilegedActionGetsAPerson(t *testing.T) {
@@ -164,6 +174,13 @@ func TestEachPrivilegedActionGetsAPerson(t *testing.T) {
 		{[]string{"type: approval, actions: [{value: later, approves: true}]", pay}, "setting_removed", "[{value: later}]"},
 		{[]string{agent + ", session: {key: input.id, name: other, trust: trusted}"}, "setting_removed setting_removed", "{key: input.id}"},
 		{[]string{"type: agent, agent: reader.yaml"}, "", ""},
+		{[]string{"template: poster"}, "", ""},
+		{[]string{fetch, "template: poster, params: {model: openai/gpt-5.5}"}, "approval_added", "show: [upstream.n0.output]"},
+		{[]string{fetch, `template: poster, params: {model: openai/gpt-5.5}, input_mapping: {x: "{{input.x}}"}`}, "approval_added", "show: [workflow.input]"},
+		{[]string{"template: sorter", pay}, "approval_added", "n0 -> approve_n1 -> n1"},
+		{[]string{`type: router, text: "{{input.x}}", keywords: {billing: [refund]}`, pay}, "approval_added", "n0 -> approve_n1 -> n1"},
+		{[]string{fetch, `type: map, items: "{{upstream.n0.output.rows}}", once_per: "{{input.x}}{{item}}", node: {type: tool, tool: desk.pay}`},
+			"approval_added", "show: [upstream.n0.output, workflow.input]"},
 	} {
 		result := mendText(line("test", "", test.nodes...), "")
 		require.Contains(t, requireSound(t, result), test.text)
@@ -186,6 +203,10 @@ func TestWhatCodeCannotMendIsAnError(t *testing.T) {
 		{"raw_value", line("test", "", `type: tool, tool: desk.search, input_mapping: {sql: "{{raw(input.q)}}"}`), ""},
 		{"guard_removed", strings.ReplaceAll(line("test", "", "type: approval", pay), "n0", "review"), guarded},
 		{"guard_removed", guarded + "  - n0.rejected -> n1\n", guarded},
+		{"guard_removed", strings.ReplaceAll(line("test", "", "template: poster"), "n0", "post"), line("test", "", "template: poster, max_cost_usd: 1")},
+		{"guard_removed", line("test", "", agent), line("test", "", "template: masked")},
+		{"guard_removed", line("test", "", "template: poster"), line("test", "", "template: masked")},
+		{"guard_removed", strings.ReplaceAll(line("test", "", each), "n0", "all"), line("test", "", eachOnce)},
 	} {
 		result := mendText(test.reply, test.own)
 		require.NotEmpty(t, result.Errors, test.reply)
@@ -205,6 +226,9 @@ func TestOnlyTheUsersOwnTextLowersAGuard(t *testing.T) {
 	require.Equal(t, "approval_added", kinds(mendText(line("waived", "", agent, pay), own)))
 	require.Equal(t, "approval_added", kinds(mendText(line("waived", "triggers: [{type: webhook}]", fetch, pay), own)))
 	require.Equal(t, "approval_added", kinds(mendText(line("other", "", fetch, pay), own)))
+	own = line("waived", "triggers: [{type: schedule, every: 1h, input: {x: 1}}]", fetch, pay)
+	require.Empty(t, kinds(mendText(strings.Replace(own, "every: 1h", `cron: "0 9 * * *"`, 1), own)))
+	require.Equal(t, "approval_added", kinds(mendText(strings.Replace(own, "x: 1", "x: 2", 1), own)))
 
 	own = line("test", "policy: {denied_permissions: ['*:delete']}\nlimits: {max_cost_usd: 1, max_tokens: 9000}\nguardrails: {input: [{type: pii, mode: block}]}",
 		"type: approval, approvers: [leads]", agent+", tools: [{tool: desk.search, approval: true, fixed: {team: a}}]")
@@ -212,6 +236,30 @@ func TestOnlyTheUsersOwnTextLowersAGuard(t *testing.T) {
 		"type: approval", agent+", tools: [desk.search]"), own)
 	for _, kept := range []string{`"*:delete"`, "{max_cost_usd: 1, max_tokens: 8000}", "mode: block", "approvers: [leads]", "approval: true, fixed: {team: a}"} {
 		require.Contains(t, requireSound(t, result), kept)
+	}
+}
+
+func TestATemplatesToolThatWritesIsRefusedWithAWayOut(t *testing.T) {
+	const writer = "template: poster, optional_tools: [desk.pay]"
+	for _, node := range []string{writer, "type: map, items: [1], node: {" + writer + "}"} {
+		result := mendText(line("test", "", node), "")
+		require.Len(t, result.Errors, 1)
+		require.Equal(t, "unapproved_action", result.Errors[0].Rule)
+		require.Contains(t, result.Errors[0].Message, "optional_tools")
+	}
+}
+
+func TestARevisionKeepsTheGuardsOfTemplateNodesAndMaps(t *testing.T) {
+	for _, test := range []struct{ reply, own, kinds, kept string }{
+		{each, eachOnce, "setting_restored", `once_per: "{{item}}"`},
+		{agent, "template: poster, max_cost_usd: 1", "setting_restored", "max_cost_usd: 1"},
+		{"type: agent, template: poster", "template: poster, max_cost_usd: 1", "setting_restored", "max_cost_usd: 1"},
+		{"template: poster", agent + ", max_cost_usd: 1", "setting_restored", "max_cost_usd: 1"},
+		{"template: masked, timeout_seconds: 9", "template: masked", "", "timeout_seconds: 9"},
+	} {
+		result := mendText(line("test", "", test.reply), line("test", "", test.own))
+		require.Contains(t, requireSound(t, result), test.kept)
+		require.Equal(t, test.kinds, kinds(result))
 	}
 }
 
@@ -226,6 +274,7 @@ func TestRandomGraphsComeOutSound(t *testing.T) {
 			read := fmt.Sprintf(`{x: "{{upstream.%s.output}}"}`, id(rapid.IntRange(0, i-1).Draw(t, "reads")))
 			kind := rapid.SampledFrom([][]string{
 				{fetch, "", ".error"}, {"type: tool, tool: desk.pay, input_mapping: " + read, "", ".out", ".error"}, {agent + ", tools: [desk.pay]", ""},
+				{"template: sorter", "", ".billing"}, {"template: poster, params: {model: openai/gpt-5.5}, input_mapping: " + read, "", ".error"},
 				{"type: approval", "", ".rejected"}, {"type: retry, max_retries: 1", ".exhausted"},
 				{fmt.Sprintf(`type: router, conditions: [{name: x, expression: input.x}, {name: y, expression: "true", target: %s}]`, id(rapid.IntRange(1, count+1).Draw(t, "target"))), "", ".y"},
 			}).Draw(t, "kind")

@@ -1,6 +1,7 @@
 package mend
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -24,6 +25,41 @@ func (m *mender) refuseLostGuards() {
 				"keep it under that id; only a person can remove it")
 		}
 	})
+}
+
+// refuseLostBindings keeps an agent or a template whose guards lie in its own file, where nothing can be restored.
+func (m *mender) refuseLostBindings() {
+	if m.ownProgram == nil {
+		return
+	}
+	for _, outer := range m.ownProgram.Nodes {
+		node, own, now := outer, m.own.Get("nodes").Get(outer.ID), m.root.Get("nodes").Get(outer.ID)
+		for ; node.Type == nodes.MapType; node = node.Body.Nodes[0] {
+			own, now = own.Get("node"), now.Get("node")
+		}
+		changed := slices.ContainsFunc([]string{"template", "agent", "version"}, func(key string) bool { return !own.Get(key).Equal(now.Get(key)) })
+		if key := boundGuard(node); key != "" && changed {
+			m.report.For(outer.ID).Error(m.root.At, "guard_removed",
+				fmt.Sprintf("the node %s had %s from %s, and no longer names that", outer.ID, key, textOf(cmp.Or(own.Get("template"), own.Get("agent")))),
+				"keep it as it was, under that id; only a person can replace it")
+		}
+	}
+}
+
+// boundGuard names a guard that a node has from its agent or its template, or is "".
+func boundGuard(node *workflow.Node) string {
+	switch acting := nodes.ActingOf(node.Spec); {
+	case acting == nil || acting.Bound == nil:
+	case len(nodes.GuardrailsOf(node.Spec)) > 0:
+		return "guardrails"
+	case acting.Middleware.Function != nil:
+		return "middleware"
+	case len(acting.Bound.Permissions) > 0:
+		return "permissions"
+	case slices.ContainsFunc(acting.Tools, func(tool nodes.Grant) bool { return len(tool.Approval.Approvers) > 0 || tool.Fixed != nil }):
+		return "a tool's approvers or fixed arguments"
+	}
+	return ""
 }
 
 // refuseRaw follows validation, since only a parsed template tells whether it escapes.
