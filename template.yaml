@@ -739,7 +739,7 @@ Resources:
               - Effect: Allow
                 Action: ["dynamodb:GetItem", "dynamodb:Query"]
                 Resource: !GetAtt Table.Arn
-                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#workflows", "*#agents", "*#agent#*", "*#datasets"]}}
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#workflows", "*#agents", "*#agent#*", "*#datasets", "*#templates", "*#template-contents"]}}
               - Effect: Allow
                 Action: dynamodb:PutItem
                 Resource: !GetAtt Table.Arn
@@ -751,7 +751,7 @@ Resources:
                 Condition: {"ForAnyValue:StringLike": {"dynamodb:LeadingKeys": ["*#runs#workflow#*", "*#_system#*", "*#agent#*", "*#dataset#*"]}}
               - Effect: Allow
                 Action: s3:GetObject
-                Resource: !Sub ${Bucket.Arn}/*/agents/*
+                Resource: [!Sub "${Bucket.Arn}/*/agents/*", !Sub "${Bucket.Arn}/*/templates/*"]
               - Effect: Allow
                 Action: s3:PutObject
                 Resource: !Sub ${Bucket.Arn}/*/workflows/*

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"net/http"
 	"strings"
@@ -140,6 +141,31 @@ func TestTheBuilderSavesASoundDraftOfCarelessReplies(t *testing.T) {
 	require.Contains(t, server.Requests()[4].Last().Text, "approve_pay")
 	editor.draft(object{}).saved(t, "refunds-2", 1)
 	require.Equal(t, json.Number("1"), s.items("/workflows")[0]["active_version"])
+}
+
+func TestTheBuilderKnowsAndPinsTemplates(t *testing.T) {
+	t.Parallel()
+	s := newStack(t)
+	s.publish(greeter("1.0.0"))
+	s.saveTemplate(greeter("2.0.0"))
+	s.models.says(builderAgent, turn{text: replyWith(`name: welcome
+defaults: {timeout_seconds: 60, on_fail: fail}
+nodes:
+  in: {type: input}
+  greet: {template: greeter@^1}
+  translate: {template: translator@^1, params: {model_id: openai/gpt-5.5}}
+  out: {type: output}
+edges: [in -> greet -> translate -> out]
+`)})
+	d := s.draft(nil)
+	d.saved(t, "welcome", 1)
+	require.Equal(t, []string{"approval_added approve_translate"}, d.changes())
+	system := fmt.Sprint(s.models.calls(builderAgent)[0].Messages[0])
+	for _, told := range []string{"- greeter@^1.0.0 (agent): Greets a guest by name", `tone (string, by default "warmly")`, "- router-basic@^1.0.0 (router)"} {
+		require.Contains(t, system, told)
+	}
+	require.NotContains(t, system, "greeter@^2")
+	require.NotContains(t, system, "feature-delivery")
 }
 
 func TestTheBuilderSaysWhyItSavedNothing(t *testing.T) {

@@ -28,6 +28,9 @@ func (j *job) survey(ctx context.Context) (catalogue prompt.Catalogue, _ error) 
 	if catalogue.Workflows, catalogue.Agents, err = j.shelf.Contents(ctx); err != nil {
 		return catalogue, err
 	}
+	if catalogue.Templates, err = j.shelf.Templates(ctx); err != nil {
+		return catalogue, err
+	}
 	return catalogue, errors.Join(j.listModels(ctx, config, &catalogue), j.listTools(ctx, config, &catalogue))
 }
 

@@ -163,7 +163,7 @@ func (b *Brief) check(config *workspace.Config) error {
 		return refuse("a version needs its workflow")
 	case len(b.Definition) > maxDefinition:
 		return refuse("the definition has more than %d KiB, which is too much to revise; move a part into a subflow", maxDefinition>>10)
-	case own.Get("nodes") == nil && cmp.Or(own.Get("type"), own.Get("model"), own.Get("agent_config")) != nil:
+	case own.Get("nodes") == nil && cmp.Or(own.Get("type"), own.Get("model"), own.Get("agent_config"), own.Get("workflow")) != nil:
 		return refuse("the builder revises workflows, and this is an agent file or a template")
 	case model != "" && !named:
 		return refuse("the model %q has no provider; write provider/model", model)

@@ -17,9 +17,10 @@ type Catalogue struct {
 	Unreached []string `json:"unreached"`
 	Models    []string `json:"models"`
 	// Builder is the model that drafts, or "" if there is none.
-	Builder   string  `json:"builder"`
-	Agents    []Entry `json:"agents"`
-	Workflows []Entry `json:"workflows"`
+	Builder   string     `json:"builder"`
+	Agents    []Entry    `json:"agents"`
+	Workflows []Entry    `json:"workflows"`
+	Templates []Template `json:"templates"`
 	// Rules word the workspace's policy.
 	Rules []string `json:"rules"`
 }
@@ -37,10 +38,20 @@ type Tool struct {
 	Schema     json.RawMessage      `json:"schema,omitempty"`
 }
 
-// toolBytes bounds what is said of tools beyond their names and permissions, since some servers have hundreds.
-const toolBytes = 60_000
+// Template is an Entry called NAME@RANGE, from which a node can be made.
+type Template struct {
+	Entry
+	Kind          string          `json:"kind"`
+	Params        []string        `json:"params,omitempty"`
+	OptionalTools []string        `json:"optional_tools,omitempty"`
+	Input         json.RawMessage `json:"input,omitempty"`
+	Output        json.RawMessage `json:"output,omitempty"`
+}
 
-// System returns the system prompt. Where the tools do not all fit, those that the request has a word of are described first.
+// These bound what is said of tools and of templates beyond their names, since a workspace may have hundreds.
+const toolBytes, templateBytes = 60_000, 30_000
+
+// System returns the system prompt. Where the tools or the templates do not all fit, those that the request has a word of are described first.
 func (c Catalogue) System(request string) string {
 	var out strings.Builder
 	section := func(title string, lines []string) {
@@ -57,31 +68,63 @@ func (c Catalogue) System(request string) string {
 	section("Models", c.Models)
 	section("Agents of the roster", describe(c.Agents))
 	section("Saved workflows", describe(c.Workflows))
+	section("Templates", c.describeTemplates(strings.ToLower(request)))
 	section("Policy", c.Rules)
 	return out.String()
 }
 
-func (c Catalogue) describeTools(request string) (lines []string) {
-	mentions := func(tool Tool) (count int) {
-		for _, word := range strings.FieldsFunc(strings.ToLower(tool.Name), func(r rune) bool { return strings.ContainsRune("._-", r) }) {
+func (c Catalogue) describeTools(request string) []string {
+	var all []listing
+	for _, tool := range c.Tools {
+		effect := "reads"
+		if tool.Permission.Mutates() {
+			effect = "writes"
+		}
+		all = append(all, listing{tool.Name, fmt.Sprintf("%s, %s", tool.Permission, effect), tool.about() + labelled("Arguments", tool.Schema)})
+	}
+	return fit(all, request, toolBytes)
+}
+
+func (c Catalogue) describeTemplates(request string) []string {
+	var all []listing
+	for _, t := range c.Templates {
+		details := t.about() + "."
+		if len(t.Params) > 0 {
+			details += " Params: " + strings.Join(t.Params, "; ") + "."
+		}
+		if len(t.OptionalTools) > 0 {
+			details += " Optional tools: " + strings.Join(t.OptionalTools, ", ") + "."
+		}
+		all = append(all, listing{t.Name, t.Kind, details + labelled("Input", t.Input) + labelled("Output", t.Output)})
+	}
+	return fit(all, request, templateBytes)
+}
+
+func labelled(label string, schema json.RawMessage) string {
+	if schema == nil {
+		return ""
+	}
+	return " " + label + ": " + jsonvalue.Text(schema)
+}
+
+// listing is a line of the prompt. Only its details can be left out.
+type listing struct{ name, kind, details string }
+
+// fit gives the room for details first to the listings that the request has most words of.
+func fit(all []listing, request string, room int) (lines []string) {
+	mentions := func(l listing) (count int) {
+		name, _, _ := strings.Cut(strings.ToLower(l.name), "@")
+		for _, word := range strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("._-", r) }) {
 			if strings.Contains(request, word) {
 				count++
 			}
 		}
 		return count
 	}
-	room := toolBytes
-	for _, tool := range slices.SortedStableFunc(slices.Values(c.Tools), func(a, b Tool) int { return mentions(b) - mentions(a) }) {
-		effect := "reads"
-		if tool.Permission.Mutates() {
-			effect = "writes"
-		}
-		line, details := fmt.Sprintf("%s (%s, %s)", tool.Name, tool.Permission, effect), tool.about()
-		if tool.Schema != nil {
-			details += " Arguments: " + jsonvalue.Text(tool.Schema)
-		}
-		if len(details) <= room {
-			line, room = line+details, room-len(details)
+	for _, l := range slices.SortedStableFunc(slices.Values(all), func(a, b listing) int { return mentions(b) - mentions(a) }) {
+		line := fmt.Sprintf("%s (%s)", l.name, l.kind)
+		if len(l.details) <= room {
+			line, room = line+l.details, room-len(l.details)
 		}
 		lines = append(lines, line)
 	}
