@@ -72,32 +72,8 @@ func (w *WorkflowTool) Parameters() json.RawMessage {
 func (w *WorkflowTool) Wrapped() json.RawMessage {
 	outer := document.ParseJSON("schema", fmt.Appendf(nil,
 		`{"type":"object","required":[%[1]q],"properties":{%[1]q:%s},"additionalProperties":false}`, inputArgument, w.Takes.JSON), finding.NewReport())
-	inner := outer.Get("properties").Get(inputArgument)
-	rebase(inner)
-	inner.Fields = slices.DeleteFunc(inner.Fields, func(field document.Field) bool {
-		if slices.Contains(rootKeywords, field.Key) {
-			outer.Fields = append(outer.Fields, field)
-		}
-		return slices.Contains(rootKeywords, field.Key)
-	})
+	schema.Nest(outer, outer.Get("properties").Get(inputArgument), "properties", inputArgument)
 	return outer.JSON()
-}
-
-// rootKeywords stay at the root of a schema that is wrapped, where providers look for them.
-var rootKeywords = []string{"$schema", "$id", "$defs", "definitions"}
-
-// rebase keeps the references of a wrapped schema pointing at what they did.
-func rebase(node *document.Node) {
-	for _, item := range node.Items {
-		rebase(item)
-	}
-	for _, field := range node.Fields {
-		rebase(field.Value)
-		pointer, isLocal := strings.CutPrefix(field.Value.Text+"/", "#/")
-		if first, _, _ := strings.Cut(pointer, "/"); field.Key == "$ref" && isLocal && !slices.Contains(rootKeywords, first) {
-			field.Value.Text = "#/properties/" + inputArgument + field.Value.Text[len("#"):]
-		}
-	}
 }
 
 // checkFixed compares fixed arguments with the workflow's schema.

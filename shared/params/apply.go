@@ -2,8 +2,10 @@ package params
 
 import (
 	"slices"
+	"strings"
 
 	"agentforge/shared/document"
+	"agentforge/shared/schema"
 	"agentforge/shared/workspace"
 )
 
@@ -14,13 +16,25 @@ func (s Set) Apply(config, values *document.Node) *document.Node {
 		if p.steps == nil || (p.inPlace && value == p.Default) {
 			continue
 		}
-		config = put(config, p.steps, asData(value))
-		if len(p.steps) == 2 && p.steps[1] == "model_id" && !s.sets(p.steps[0], "provider") {
+		value = asData(value)
+		config = put(config, p.steps, value)
+		if p.isSubschema() && value.Kind == document.Map {
+			schema.Nest(config.Get(p.steps[0]), value, p.steps[1:]...) // both are copies by now
+		}
+		if p.isModelID() && !s.sets(p.steps[0], "provider") {
 			config = put(config, p.steps[:1], withProvider(config.Get(p.steps[0])))
 		}
 	}
 	return config
 }
+
+// isSubschema reports whether the value becomes the schema of a property, or of a list's items.
+func (p *Param) isSubschema() bool {
+	last := len(p.steps) - 1
+	return strings.HasSuffix(p.Setting(), "_schema") && last > 0 && (p.steps[last] == "items" || p.steps[last-1] == "properties")
+}
+
+func (p *Param) isModelID() bool { return len(p.steps) == 2 && p.steps[1] == "model_id" }
 
 func (s Set) sets(steps ...string) bool {
 	return slices.ContainsFunc(s, func(p *Param) bool { return slices.Equal(p.steps, steps) })

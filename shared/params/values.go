@@ -61,6 +61,9 @@ func (p *Param) typed(value *document.Node) (_ *document.Node, fix string) {
 		if !value.IsScalar() {
 			return nil, "make it text"
 		}
+		if id := strings.TrimSpace(value.Text); p.isModelID() && (id == "" || strings.HasSuffix(id, "/")) {
+			return nil, "name a model, such as gpt-4o or openai/gpt-4o"
+		}
 		return &document.Node{Kind: document.String, At: value.At, Text: value.Text}, ""
 	case Number, Integer:
 		return fitting(value.Kind == document.Number && p.inRange(value.Literal)), p.wordRange()
