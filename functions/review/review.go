@@ -22,6 +22,8 @@ const marker = "AGENTFORGE_REVIEW"
 // turns bounds the memory of all children together.
 var turns = make(chan struct{}, 2)
 
+var errBusy = errors.New("other reviews are under way")
+
 // Handler answers a templates.ReviewRequest. The program must call ServeIfChild.
 type Handler struct{}
 
@@ -36,11 +38,12 @@ func (Handler) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, request.TimeLimit)
 	defer cancel()
+	waited := len(turns) == cap(turns)
 	select {
 	case turns <- struct{}{}:
 		defer func() { <-turns }()
-	case <-time.After(request.TimeLimit / 2): // a template is not to blame for time lost to waiting
-		return nil, errors.New("other reviews are under way")
+	case <-time.After(request.TimeLimit / 2):
+		return nil, errBusy
 	}
 	folder, err := os.MkdirTemp("", "agentforge-review")
 	if err != nil {
@@ -50,6 +53,8 @@ func (Handler) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
 	report, complaints, err := runChild(ctx, folder, payload)
 	_, died := errors.AsType[*exec.ExitError](err)
 	switch firstLine, _, _ := strings.Cut(complaints, "\n"); {
+	case err != nil && ctx.Err() != nil && waited: // a template is not to blame for time lost to waiting
+		return nil, errBusy
 	case err != nil && ctx.Err() != nil:
 		return jsonvalue.Encode(templates.TookTooLong(request.TimeLimit))
 	case died && firstLine != "":
