@@ -70,6 +70,7 @@ func TestInitTakesParamsAndReplacesNothing(t *testing.T) {
 	p := newEmptyFolder(t)
 	require.Contains(t, p.exec(1, "init", "--param", "max_points=0").stderr.String(), "use a whole number from 1 up to 20")
 	require.Contains(t, p.exec(1, "init", "translater").stderr.String(), `there is "translator"`)
+	require.Contains(t, p.exec(2, "init", "./own").stderr.String(), "templates push ./own --submit")
 	p.write("my project/script.yaml", "mine")
 	require.Contains(t, p.exec(1, "init", "--dir", "my project").stderr.String(), "nothing was written, since that would replace my project/script.yaml")
 	left, _ := filepath.Glob(filepath.Join(p.dir, "*", "*"))
@@ -83,7 +84,7 @@ func TestInitTakesParamsAndReplacesNothing(t *testing.T) {
 		first, _, _ := strings.Cut(p.read("my notes/"+file), "\n")
 		require.Equal(t, p.exec(0, "schema", kind).stdout.String(), p.read("my notes/"+strings.TrimPrefix(first, "# yaml-language-server: $schema=")))
 	}
-	require.Contains(t, string(p.initAndFollow("intent-classifier", "--dir", "shop", "--param", "intents=buy, sell").Output), `"buy"`)
+	require.Contains(t, string(p.initAndFollow("intent-classifier", "--dir", "shop", "--param", "intents=buy , sell").Output), `"buy"`)
 	p.initAndFollow("router-basic", "--dir", "zoo", "--param", "routes={cats: [cat]}").completedWith(t, `{"route": "other", "reason": "true"}`)
 }
 
@@ -100,11 +101,12 @@ func TestATemplateIsCopiedPublishedAndStartedFromTheCommandLine(t *testing.T) {
 	require.Equal(t, "desk", p.initAndFollow("desk", "--dir", "front", "--data", "registry").Workflow)
 
 	p.write("whole/template.yaml", "{name: whole, version: 0.1.0, description: Copies, workflow: flow.yaml}")
-	p.write("whole/flow.yaml", named("scope: [team]"+fromTemplate("template: translator")))
-	p.write("whole/flow.test.yaml", "cases: {works: {scope: {team: a b}, input: {text: Ja}, models: {use: [{json: {source_language: Dutch, translation: 'Yes'}}]}}}")
+	p.write("whole/flow.yaml", named("scope: [team]"+fromTemplate("template: translator, input_mapping: {text: '{{context.to}}'}")))
+	p.write("whole/flow.test.yaml", "cases: {works: {scope: {team: a b}, context: {to: it's Dutch}, input: {text: Ja}, models: {use: [{json: {source_language: Dutch, translation: 'Yes'}}]}}}")
 	p.write("whole/agentforge.yaml", "defaults: {on_fail: fail}")
 	p.exec(0, "templates", "push", "whole", "--submit", "--data", "registry")
 	p.initAndFollow("whole", "--dir", "copy", "--data", "registry").completedWith(t, `{"source_language": "Dutch", "translation": "Yes"}`)
+	require.Contains(t, p.exec(0, "init", "whole", "--dir", "front/below", "--data", "registry").stderr.String(), "agentforge.yaml hides ")
 }
 
 func TestAReviewThatDiesOrCannotBeginLeavesNothingStuck(t *testing.T) {

@@ -250,7 +250,11 @@ func TestAReviewThatFailsGivesADraftWithTheReasons(t *testing.T) {
 	unsafe["agentforge.yaml"] = `
 http_apis: {crm: {base_url: "http://127.0.0.1:1", tools: {refund: {method: POST, path: /refunds}}}}
 policy: {waivers: [{rule: untrusted_write, workflow: greeter, node: "*", reason: trust me}]}`
-	unsafe["script.yaml"], unsafe["README.md"] = "live_tools: [crm.refund]", "ghp_"+"aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
+	unsafe["script.yaml"] = "live_tools: [crm.refund]"
+	leaky := with(greeter("1.0.0"), "README.md", "", "ghp_"+"aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6")
+	s.post("/templates", object{"files": leaky}).problem(t, http.StatusUnprocessableEntity, "secret_in_input")
+	broken := with(greeter("1.0.0"), "template.yaml", "params: [", "params: [{path: agent_config.model.temperature, type: number, max: 5, default: 1}, ")
+	broken["input.json"], broken["script.yaml"] = `{"nmae": "guest"}`, "models: {agnet: [{text: Hello}]}"
 	outside := writeFile(t, t.TempDir(), "script.yaml", "models: {agent: [{text: Hello}]}")
 	wrong := with(greeter("1.0.0"), "template.test.yaml", "output: {text: Hello}", "output: {text: Goodbye}")
 	wrong["other.yaml"], wrong["other.test.yaml"] = wrong["template.yaml"], fmt.Sprintf("cases: {peeks: {script: %q}}", outside)
@@ -258,10 +262,10 @@ policy: {waivers: [{rule: untrusted_write, workflow: greeter, node: "*", reason:
 		files   map[string]string
 		reasons []string
 	}{
-		{with(greeter("1.0.0"), "template.yaml", "params: [", "params: [{path: agent_config.model.temperature, type: number, max: 5, default: 1}, "), []string{"schema: with temperature: 5:"}},
+		{broken, []string{"schema: with temperature: 5:", "schema: input.json:", "schema: script.yaml:1:10"}},
 		{with(greeter("1.0.0"), "template.test.yaml", greeter("")["template.test.yaml"], "cases: {}"), []string{"tests: it has no test case"}},
 		{wrong, []string{"tests: template.test.yaml: greets:", "Goodbye", "which is outside the template"}},
-		{unsafe, []string{"[untrusted_write]", "audit: README.md holds", "audit: its script has live_tools"}},
+		{unsafe, []string{"[untrusted_write]", "audit: its script has live_tools"}},
 	} {
 		reviewed := s.submitTemplate(s.saveTemplate(c.files))
 		var kept release

@@ -86,7 +86,11 @@ func (s server) addTemplateChanges(registry *templates.Registry) {
 	route(s, auth.Edit, huma.Operation{
 		OperationID: "save-template", Method: http.MethodPost, Path: "/templates", DefaultStatus: http.StatusCreated, Summary: "Save a template as a draft",
 	}, func(ctx context.Context, caller auth.Principal, in *struct{ Body wire.TemplateFiles }) (*reply[*templates.Package], error) {
-		return ok(registry.Save(ctx, caller.Workspace, in.Body.Files, caller.Author()))
+		screen, err := s.Runs.Screen(ctx, caller.Workspace, "")
+		if err != nil {
+			return nil, err
+		}
+		return ok(registry.Save(ctx, caller.Workspace, in.Body.Files, screen, caller.Author()))
 	})
 	route(s, auth.Edit, huma.Operation{
 		OperationID: "submit-template", Method: http.MethodPost, Path: "/templates/{name}/versions/{version}/submit", Summary: "Have a draft reviewed",

@@ -2,13 +2,31 @@ package schema
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 	"strings"
 )
 
-// Sample makes up a small value for the schema. It fits a plain one, but heeds no pattern, format or $ref.
-func (s *Schema) Sample() any { return sampleOf(s.document) }
+// Sample makes up a small value for the schema. It fits a plain one, but heeds no pattern or format.
+func (s *Schema) Sample() any { return (&sampler{root: s.document, refsLeft: 200}).of(s.document) }
 
-func sampleOf(schema any) any {
+type sampler struct {
+	root any
+	// entered holds the references being followed, which cuts a recursive schema. refsLeft cuts one that fans out.
+	entered  []string
+	refsLeft int
+}
+
+func (s *sampler) follow(ref string) any {
+	if s.refsLeft--; s.refsLeft < 0 || slices.Contains(s.entered, ref) || !strings.HasPrefix(ref, "#/") {
+		return nil
+	}
+	s.entered = append(s.entered, ref)
+	defer func() { s.entered = s.entered[:len(s.entered)-1] }()
+	return s.of(lookUp(s.root, ref))
+}
+
+func (s *sampler) of(schema any) any {
 	keywords, _ := schema.(map[string]any)
 	for _, key := range []string{"const", "default"} {
 		if value, has := keywords[key]; has {
@@ -18,8 +36,11 @@ func sampleOf(schema any) any {
 	if value := first(keywords, "enum", "examples"); value != nil {
 		return value
 	}
+	if ref, has := keywords["$ref"].(string); has {
+		return s.follow(ref)
+	}
 	if alternative := first(keywords, "anyOf", "oneOf"); alternative != nil {
-		return sampleOf(alternative)
+		return s.of(alternative)
 	}
 	kind := keywords["type"]
 	if listed := first(keywords, "type"); listed != nil {
@@ -39,14 +60,16 @@ func sampleOf(schema any) any {
 		return nil
 	case "array":
 		if count(keywords["minItems"]) > 0 {
-			return []any{sampleOf(keywords["items"])}
+			return []any{s.of(keywords["items"])}
 		}
 		return []any{}
 	}
 	fields := map[string]any{}
 	properties, _ := keywords["properties"].(map[string]any)
-	for name, property := range properties {
-		fields[name] = sampleOf(property)
+	for _, name := range slices.Sorted(maps.Keys(properties)) {
+		if value := s.of(properties[name]); value != nil || slices.Contains(texts(keywords["required"]), name) {
+			fields[name] = value
+		}
 	}
 	return fields
 }

@@ -55,14 +55,18 @@ func (r shapeReader) follow(ref string) *Shape {
 	if shape, seen := r.refs[ref]; seen || !strings.HasPrefix(ref, "#/") {
 		return shape
 	}
-	target := r.root
+	r.refs[ref] = nil
+	r.refs[ref] = r.read(lookUp(r.root, ref))
+	return r.refs[ref]
+}
+
+// lookUp returns what a reference that starts with #/ points at, or nil.
+func lookUp(target any, ref string) any {
 	for name := range strings.SplitSeq(ref[len("#/"):], "/") {
 		fields, _ := target.(map[string]any)
 		target = fields[strings.NewReplacer("~1", "/", "~0", "~").Replace(name)]
 	}
-	r.refs[ref] = nil
-	r.refs[ref] = r.read(target)
-	return r.refs[ref]
+	return target
 }
 
 // addRequired merges a schema that the value must also fit.

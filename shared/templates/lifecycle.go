@@ -7,6 +7,7 @@ import (
 
 	"agentforge/shared/auditlog"
 	"agentforge/shared/fault"
+	"agentforge/shared/secret/vault"
 	"agentforge/shared/store"
 )
 
@@ -48,9 +49,12 @@ func conflict(format string, args ...any) error {
 }
 
 // Save keeps a package as a draft, in place of an earlier draft of its version. To save again what is published changes nothing.
-func (r *Registry) Save(ctx context.Context, workspace string, files Files, by auditlog.Author) (*Package, error) {
+func (r *Registry) Save(ctx context.Context, workspace string, files Files, screen vault.Screen, by auditlog.Author) (*Package, error) {
 	p, err := Open(files)
 	if err != nil {
+		return nil, err
+	}
+	if err := files.refuseSecrets(screen); err != nil {
 		return nil, err
 	}
 	if known, err := r.Versions(ctx, workspace, p.Name); err == nil && known[0].BuiltIn {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"agentforge/shared/document"
@@ -37,6 +38,8 @@ type Project struct {
 	Definition string            `json:"definition" doc:"The workflow's text."`
 	Files      Files             `json:"files" doc:"All of the project: the workflow, what it names, its tests, input.json and script.yaml."`
 	Scope      map[string]string `json:"scope,omitempty" doc:"Labels with which input.json can be run."`
+	Context    json.RawMessage   `json:"context,omitempty" doc:"The context with which input.json can be run."`
+	Warnings   []string          `json:"warnings,omitempty" doc:"What must be corrected before its first run."`
 	Reshaped   []string          `json:"reshaped,omitempty" doc:"The params that change a schema or a route, so that the project has one made-up case in place of the template's."`
 }
 
@@ -62,12 +65,16 @@ func (p *Package) Project(chosen Choices) (*Project, error) {
 // TestFile names the file that has the cases of a workflow or a template.
 func TestFile(name string) string { return strings.TrimSuffix(name, path.Ext(name)) + testSuffix }
 
-// addExample gives the project what its first run needs. What the package lacks is taken from its first case.
+// addExample gives the project what its first run needs. What the package lacks is taken from its first case that is not meant to fail.
 func (p *Package) addExample(project *Project) {
 	empty := &document.Node{Kind: document.Map}
 	example := empty
-	if cases := p.document(TestFile(p.Main())).Get("cases"); len(cases.Keys()) > 0 {
-		example = cases.Fields[0].Value
+	cases := cmp.Or(p.document(TestFile(p.Main())).Get("cases"), empty).Fields
+	if len(cases) > 0 {
+		example = cases[max(slices.IndexFunc(cases, isMeantToSucceed), 0)].Value
+	}
+	if context := example.Get("context"); len(context.Keys()) > 0 {
+		project.Context = context.JSON()
 	}
 	if _, has := project.Files[InputFile]; !has {
 		project.Files[InputFile] = indented(cmp.Or(example.Get("input"), empty).JSON())
@@ -88,6 +95,12 @@ func (p *Package) addExample(project *Project) {
 	for _, label := range cmp.Or(example.Get("scope"), empty).Fields {
 		project.Scope[label.Key] = label.Value.Text
 	}
+}
+
+func isMeantToSucceed(test document.Field) bool {
+	expected := test.Value.Get("expect")
+	status := expected.Get("status")
+	return expected.Get("error") == nil && (status == nil || status.Text != "failed")
 }
 
 func indented(value json.RawMessage) string { return jsonvalue.Indented(value) + "\n" }

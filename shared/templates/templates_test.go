@@ -2,6 +2,7 @@ package templates
 
 import (
 	"encoding/json"
+	"maps"
 	"strings"
 	"testing"
 
@@ -9,7 +10,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"agentforge/shared/audit"
+	"agentforge/shared/auditlog"
+	"agentforge/shared/jsonvalue"
 	"agentforge/shared/nodes"
+	"agentforge/shared/secret/vault"
 	"agentforge/shared/workflow"
 	"agentforge/shared/workspace"
 )
@@ -80,4 +84,60 @@ func TestAPackageHasOnlyTextsThatStayInTheirFolder(t *testing.T) {
 		assert.Error(t, files.Check(), "%q", files.Paths())
 	}
 	assert.NoError(t, Files{"a": "", "prompts/a-b_c.md": "é"}.Check())
+}
+
+func TestASchemaThatIsAParamKeepsItsReferences(t *testing.T) {
+	const tree = `{"schema": {"type": "object", "required": ["owner"], "$defs": {"Person": {"type": "object", "required": ["name"], "properties": {"name": {"type": "string"}}}},
+		"properties": {"owner": {"$ref": "#/$defs/Person"}, "parts": {"type": "array", "items": {"$ref": "#"}}}}}`
+	program, _ := programOf(t, "json-validator", tree)
+	promised := nodes.Promised(program.Node("agent").Spec)
+	for parts, fits := range map[string]bool{`{"owner": {"name": "b"}}`: true, `{"owner": {}}`: false, `{"problems": [], "status": "unrepairable"}`: false} {
+		answer, err := jsonvalue.Decode([]byte(`{"problems": [], "status": "valid", "value": {"owner": {"name": "a"}, "parts": [` + parts + `]}}`))
+		require.NoError(t, err)
+		assert.Equal(t, fits, promised.Validate(answer) == nil, parts)
+	}
+	assert.NoError(t, promised.Validate(promised.Sample()))
+}
+
+func TestAProjectSaysWhenItsMadeUpReplyDoesNotFit(t *testing.T) {
+	project, err := builtIns()["data-extractor"].Project(Choices{Params: json.RawMessage(`{"schema": {"properties": {"sku": {"type": "string", "pattern": "^[A-Z]+$"}}}}`)})
+	require.NoError(t, err)
+	require.Len(t, project.Warnings, 1)
+	assert.Regexp(t, `script.yaml.*data.sku`, project.Warnings[0])
+}
+
+func TestAModelParamNeedsAnID(t *testing.T) {
+	for _, id := range []string{"", " ", "openai/"} {
+		_, err := builtIns()["translator"].Project(Choices{Params: json.RawMessage(`{"model_id": "` + id + `"}`)})
+		assert.ErrorContains(t, err, "name a model", id)
+	}
+}
+
+func TestAProjectsExampleIsTheFirstCaseThatDoesNotFail(t *testing.T) {
+	p, err := Open(Files{
+		"template.yaml": "{name: own, version: 1.0.0, description: Greets, agent_config: {model: openai/gpt-4o, system_prompt: '{{context.house}}'}}",
+		"template.test.yaml": `cases: {refused: {input: 1, expect: {error: {code: invalid_input}}}, broken: {input: 2, expect: {status: failed}},
+  greets: {input: 3, context: {house: Ritz}}}`,
+	})
+	require.NoError(t, err)
+	project, err := p.Project(Choices{})
+	require.NoError(t, err)
+	assert.JSONEq(t, "3", project.Files[InputFile])
+	assert.JSONEq(t, `{"house": "Ritz"}`, string(project.Context))
+}
+
+func TestASecretIsRefusedBeforeAnythingIsStored(t *testing.T) {
+	for name, text := range map[string]string{
+		"notes.txt":       "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6",
+		"agentforge.yaml": "mcp_servers: {crm: {command: crm, env: {CRM_PASSWORD: opensesame}}}",
+	} {
+		files := maps.Clone(builtIns()["translator"].Files)
+		files[name] = text
+		_, err := new(Registry).Save(t.Context(), "default", files, vault.Screen{}, auditlog.Author{})
+		assert.ErrorContains(t, err, name)
+		assert.NotRegexp(t, "ghp_|opensesame", err)
+	}
+	for name, p := range builtIns() {
+		assert.NoError(t, p.Files.refuseSecrets(vault.Screen{}), name)
+	}
 }

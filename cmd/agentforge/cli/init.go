@@ -58,6 +58,10 @@ func (a *app) initCommand() *cobra.Command {
 }
 
 func (a *app) initProject(ctx context.Context, ref string, flags initFlags) error {
+	if filepath.Base(ref) != ref && ref != "" {
+		return usagef("init takes a template's name, not a path; publish yours first with %s", commandLine([]string{"agentforge", "templates", "push", ref, "--submit"}))
+	}
+	flags.folder = cmp.Or(flags.folder, ".")
 	found, isLocal, err := a.resolveTemplate(ctx, ref)
 	if err != nil {
 		return err
@@ -77,11 +81,12 @@ func (a *app) initProject(ctx context.Context, ref string, flags initFlags) erro
 	if err != nil {
 		return err
 	}
-	files := filesToStartWith(project, flags.folder)
+	above := embedded.FindConfig(flags.folder)
+	files := filesToStartWith(project, flags.folder, above != "")
 	if err := files.Write(flags.folder); err != nil {
 		return err
 	}
-	a.noteOnProject(found, project)
+	a.noteOnProject(found, project, above)
 	commands := a.firstCommands(project, flags.folder, isLocal)
 	return a.result(map[string]any{"template": project.Template, "workflow": project.Name, "files": files.Paths(), "commands": commands},
 		"Started %s from %s: %s, and %s/ for your editor\n\nTest it, and run it with scripted replies:\n\n  %s\n\nWithout --script it calls real models and tools, and needs their keys.",
@@ -89,10 +94,10 @@ func (a *app) initProject(ctx context.Context, ref string, flags initFlags) erro
 }
 
 // filesToStartWith is all that init writes: the template's project, and what every project has.
-func filesToStartWith(project *templates.Project, folder string) templates.Files {
+func filesToStartWith(project *templates.Project, folder string, hasWorkspace bool) templates.Files {
 	files := maps.Clone(project.Files)
 	// One in the folder or above it would be hidden by ours.
-	if _, has := files[workspace.FileName]; !has && embedded.FindConfig(folder) == "" {
+	if _, has := files[workspace.FileName]; !has && !hasWorkspace {
 		files[workspace.FileName] = firstWorkspace
 	}
 	editor.Wire(files)
@@ -106,15 +111,23 @@ func filesToStartWith(project *templates.Project, folder string) templates.Files
 
 func isSchema(file string) bool { return strings.HasPrefix(file, editor.Folder+"/") }
 
-func (a *app) noteOnProject(found *templates.Package, project *templates.Project) {
+// noteOnProject is given the workspace file that the folder had before, or "".
+func (a *app) noteOnProject(found *templates.Package, project *templates.Project, above string) {
 	if found.Status == templates.Deprecated {
 		a.note("warning: %s is deprecated (%s)", found.Ref(), oneLine(found.Deprecation))
 	}
-	if _, has := project.Files[workspace.FileName]; has && !found.BuiltIn {
-		a.note("warning: %s comes from %s, and may name programs to start; read it before a run without --script", workspace.FileName, oneLine(found.SavedBy))
+	_, ownWorkspace := project.Files[workspace.FileName]
+	if ownWorkspace && above != "" {
+		a.note("warning: the template's %s hides %s, with its policy and budgets; to keep those, merge it into that one", workspace.FileName, above)
+	}
+	if ownWorkspace && !found.BuiltIn {
+		a.note("warning: %s comes from %s, and may start programs or waive findings; read it before a run without --script", workspace.FileName, oneLine(found.SavedBy))
 	}
 	if len(project.Reshaped) > 0 {
 		a.note("The template's cases are for its default %s, so the project has one made-up case instead.", strings.Join(project.Reshaped, " and "))
+	}
+	for _, warning := range project.Warnings {
+		a.note("warning: %s", oneLine(warning))
 	}
 }
 
@@ -125,6 +138,9 @@ func (a *app) firstCommands(project *templates.Project, folder string, isLocal b
 	run := []string{"agentforge", "run", in(project.Path), "--input", "@" + in(templates.InputFile), "--script", in(templates.ScriptFile)}
 	for _, label := range slices.Sorted(maps.Keys(project.Scope)) {
 		run = append(run, "--scope", label+"="+project.Scope[label])
+	}
+	if project.Context != nil {
+		run = append(run, "--context", jsonvalue.Text(project.Context))
 	}
 	var registry []string
 	if !isLocal && a.server != defaultServer() {
@@ -169,7 +185,13 @@ func paramValue(kind, text string) *document.Node {
 		return asText
 	}
 	if kind == params.List && !strings.HasPrefix(strings.TrimSpace(text), "[") {
-		text = jsonvalue.Text(strings.FieldsFunc(strings.ReplaceAll(text, ", ", ","), func(char rune) bool { return char == ',' }))
+		items := []string{}
+		for item := range strings.SplitSeq(text, ",") {
+			if item = strings.TrimSpace(item); item != "" {
+				items = append(items, item)
+			}
+		}
+		text = jsonvalue.Text(items)
 	}
 	report := finding.NewReport()
 	if value := document.Parse("--param", []byte(text), report); !report.HasErrors() {

@@ -6,7 +6,6 @@ import (
 
 	"agentforge/shared/audit"
 	"agentforge/shared/script"
-	"agentforge/shared/secret/leak"
 	"agentforge/shared/templates"
 	"agentforge/shared/workflow"
 )
@@ -14,7 +13,7 @@ import (
 // ungatedFrontier is met by an approval before the node, which is for the workflow that uses the template to have.
 const ungatedFrontier = "ungated_frontier"
 
-// audit wants nothing that blocks activation in the template as it comes, and no secret in any file.
+// audit wants nothing that blocks activation in the template as it comes.
 func (e *examined) audit() templates.ReviewCheck {
 	check := templates.ReviewCheck{Name: "audit", Summary: "nothing blocks it"}
 	_, _, findings := e.check(e.Main())
@@ -26,11 +25,6 @@ func (e *examined) audit() templates.ReviewCheck {
 		}
 	}
 	check.Warnings = append(check.Warnings, e.auditOptionalTools()...)
-	for _, name := range e.Files.Paths() {
-		if kind, found := leak.Shape(e.Files[name]); found {
-			check.Reasons = append(check.Reasons, fmt.Sprintf("%s holds %s; remove it, and have it replaced", name, kind))
-		}
-	}
 	// Whoever tries the project's script expects nothing real to happen.
 	if project, err := e.Project(templates.Choices{}); err == nil {
 		if replies, _ := script.Parse(templates.ScriptFile, []byte(project.Files[templates.ScriptFile]), nil); len(replies.LiveTools) > 0 {

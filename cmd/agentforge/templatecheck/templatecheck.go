@@ -12,6 +12,7 @@ import (
 	"agentforge/shared/audit"
 	"agentforge/shared/finding"
 	"agentforge/shared/jsonvalue"
+	"agentforge/shared/script"
 	"agentforge/shared/templates"
 	"agentforge/shared/workflow"
 	"agentforge/shared/workspace"
@@ -78,16 +79,33 @@ func (e *examined) validate() []string {
 		// Only an admin waives a finding, and no package can do that for itself.
 		e.config.Policy = workspace.Policy{}
 	}
-	if _, _, findings := e.check(e.Main()); findings.HasErrors() {
+	_, program, findings := e.check(e.Main())
+	if findings.HasErrors() {
 		return reasonsOf("", findings.Err())
 	}
 	_, err := e.Project(templates.Choices{OptionalTools: e.OptionalTools})
-	reasons := reasonsOf("as a project: ", err)
+	reasons := append(reasonsOf("as a project: ", err), e.validateExample(program)...)
 	for _, param := range e.Params {
 		for _, value := range extremes(param) {
 			_, err := e.Project(templates.Choices{Params: fmt.Appendf(nil, "{%s:%s}", jsonvalue.Quote(param.Name), value)})
 			reasons = append(reasons, reasonsOf(fmt.Sprintf("with %s: %s: ", param.Name, value), err)...)
 		}
+	}
+	return reasons
+}
+
+// validateExample checks the files with which init tells its user to run the project. No case need name them.
+func (e *examined) validateExample(program *workflow.Program) (reasons []string) {
+	if text, has := e.Files[templates.InputFile]; has {
+		input, err := jsonvalue.Decode([]byte(text))
+		if err == nil {
+			err = program.InputSchema().Require(input, "invalid_input", "the input")
+		}
+		reasons = reasonsOf(templates.InputFile+": ", err)
+	}
+	if text, has := e.Files[templates.ScriptFile]; has {
+		_, findings := script.Parse(templates.ScriptFile, []byte(text), program.Workflow)
+		reasons = append(reasons, reasonsOf("", findings.Err())...)
 	}
 	return reasons
 }
