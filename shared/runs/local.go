@@ -26,12 +26,12 @@ func (c *Change) Record(call *Call, event string, data Data) {
 	c.tx.Put(c.key(callPrefix+call.String()), call)
 }
 
-// Original returns the id of the run itself, or for a fork that of the first run that it descends from.
-func (s *Service) Original(ctx context.Context, run *Run) (_ string, err error) {
-	for run.Origin != nil {
+// Lineage returns the id of a run, and those of the runs that it was forked from, directly or not.
+func (s *Service) Lineage(ctx context.Context, run *Run) (ids []string, err error) {
+	for ids = []string{run.ID}; run.Origin != nil; ids = append(ids, run.ID) {
 		if run, err = s.Open(Ref{run.Workspace, run.Origin.Run}).Run(ctx); err != nil {
-			return "", err
+			return nil, err
 		}
 	}
-	return run.ID, nil
+	return ids, nil
 }

@@ -18,13 +18,3 @@ func (c *Change) See(ctx context.Context, sighting seen.Sighting) (*seen.Sightin
 	sighting.Run, sighting.At = c.ID, c.Now
 	return c.seenKeys().Add(ctx, c.tx, sighting)
 }
-
-// Lineage returns the id of a run, and those of the runs that it was forked from, directly or not.
-func (s *Service) Lineage(ctx context.Context, run *Run) (ids []string, err error) {
-	for ids = []string{run.ID}; run.Origin != nil; ids = append(ids, run.ID) {
-		if run, err = s.Open(Ref{run.Workspace, run.Origin.Run}).Run(ctx); err != nil {
-			return nil, err
-		}
-	}
-	return ids, nil
-}

@@ -65,12 +65,15 @@ func Recall(ctx context.Context, c *conversation.Conversation, spec *nodes.Sessi
 func open(ctx context.Context, s *step.Step, spec *nodes.Session, key string) (*Memory, error) {
 	run, service := s.Run()
 	// A fork sees the session as the run that it repeats did, up to that one's turn.
-	original, err := service.Original(ctx, &run)
+	lineage, err := service.Lineage(ctx, &run)
+	if err != nil {
+		return nil, err
+	}
 	return &Memory{ttl: time.Duration(spec.TTL) * time.Second, isFork: run.Origin != nil, thread: sessions.Thread{
 		Store: sessions.Store{Table: service.Table, Now: service.Now}, Workspace: run.Workspace,
 		Subject: sessions.Subject{Name: cmp.Or(spec.Name, s.Node.Workflow.Name), Key: key, Scripted: run.Scripted},
-		Node:    s.ID.Node, Run: original, Within: s.Within(), Began: run.CreatedAt,
-	}}, err
+		Node:    s.ID.Node, Run: lineage[len(lineage)-1], Within: s.Within(), Began: run.CreatedAt,
+	}}, nil
 }
 
 // Keep adds the conversation to the session, with the output that the guardrails have let through as its answer.
