@@ -30,7 +30,7 @@ func TestAMapTakesEachKeyOnceAndLeavesTheRestForLater(t *testing.T) {
 	t.Parallel()
 	s, flow := newBareStack(t), oncePer("max_items: 2", passItem)
 	s.configure("")
-	list := []any{"a#1 ü", 7, "a#1 ü", "7", "c"}
+	list := []any{"a#1 ü", 7, "a#1 ü", "7", json.Number("7.0"), "c"}
 	s.settle(s.start(flow, object{"input": list, "script": object{}})).completedWith(t, `["a#1 ü", 7]`)
 	first := s.run(flow, list)
 	first.completedWith(t, `["a#1 ü", 7]`)

@@ -32,10 +32,7 @@ func unseenOf(ctx context.Context, s *step.Step, spec *nodes.Map, items []any) (
 		if err != nil {
 			return nil, step.ExpressionFault(setting, err)
 		}
-		key, isText := value.(string)
-		if !isText && value != nil {
-			key = jsonvalue.Text(value)
-		}
+		key, _ := nodes.KeyText(value)
 		if key == "" || len(key) > seen.MaxKeyBytes {
 			return nil, fault.New(fault.Validation, "invalid_items", "%s: a key has 1 to %d bytes, and this is %s",
 				setting, seen.MaxKeyBytes, jsonvalue.Shorten(jsonvalue.Text(value), 100))

@@ -104,9 +104,7 @@ func (p *KeyPath) UnmarshalNode(d document.Decoder, key string, node *document.N
 // String is the path with its root.
 func (p KeyPath) String() string { return strings.Join(append([]string{p.root}, p.fields...), ".") }
 
-var zeroFraction = regexp.MustCompile(`^(-?\d+)\.0+$`)
-
-// Find returns the key as a text, so that 42, 42.0 and "42" are one key. A null is not found.
+// Find returns the key as KeyText does.
 func (p KeyPath) Find(input any, context map[string]any) (key string, found bool) {
 	value := map[string]any{inputRoot: input, contextRoot: context}[p.root]
 	for _, name := range p.fields {
@@ -117,6 +115,13 @@ func (p KeyPath) Find(input any, context map[string]any) (key string, found bool
 			value = items[index]
 		}
 	}
+	return KeyText(value)
+}
+
+var zeroFraction = regexp.MustCompile(`^(-?\d+)\.0+$`)
+
+// KeyText returns a value as a text, so that 42, 42.0 and "42" are one key. A null is no key.
+func KeyText(value any) (key string, isKey bool) {
 	if text, isText := value.(string); isText || value == nil {
 		return text, isText
 	}
