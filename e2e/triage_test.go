@@ -30,10 +30,14 @@ func TestTicketTriageHandlesEachIssueOnceOnItsInterval(t *testing.T) {
 	})
 	forge.says("search_issues", object{"total_count": 0})
 	forge.on("issue_read", func(_ int, arguments object) any {
-		if arguments["method"] == "get_labels" {
+		comments := []object{{"body": "Same here."}}
+		switch {
+		case arguments["method"] == "get_labels":
 			return object{"labels": []object{{"name": "customer"}}}
+		case arguments["issue_number"] == 57.0:
+			return object{"method": "get_comments", "comments": comments}
 		}
-		return []object{{"body": "Same here."}}
+		return comments // as the server answers over older protocols
 	})
 	s.models.on("You", func(_ int, request chat) turn {
 		category := map[bool]string{true: "spam", false: "bug"}[strings.Contains(request.last(), "watches")]
@@ -63,6 +67,9 @@ func TestTicketTriageHandlesEachIssueOnceOnItsInterval(t *testing.T) {
 	}
 
 	require.Len(t, s.models.calls("You"), 2)
+	for _, asked := range s.models.calls("You") {
+		require.Contains(t, asked.last(), "Same here.")
+	}
 	require.Equal(t, "Blank page repo acme/private", forge.calls("search_issues")[0]["query"])
 	comments := forge.calls("add_issue_comment")
 	require.Len(t, comments, 1)

@@ -1,4 +1,4 @@
-# Arguments of github/github-mcp-server and @playwright/mcp, as their published schemas have them. The stand-ins refuse any other.
+# Arguments of github/github-mcp-server 2.3.0 and @playwright/mcp, as their published schemas have them. The stand-ins refuse any other.
 github:
   list_issues:
     required: [owner, repo]

@@ -19,11 +19,11 @@ tools:
   github.search_issues:
     - result: {total_count: 1, items: [{number: 31, title: Coupons should stack, state: open}]}
   github.issue_read:
-    - result: []
+    - result: {method: get_comments, comments: [{id: 1, body: Same here.}]}
   new_issues[0]/present_labels:github.issue_read: &labels
-    - result: {labels: [{name: customer}], totalCount: 1}
+    - result: {method: get_labels, labels: [{name: customer}], totalCount: 1}
   present_labels:github.issue_read: *labels # when triage-issue.yaml runs alone
   github.add_issue_comment:
     - result: {id: "2001", url: "https://github.com/acme/shop/issues/57#issuecomment-2001"}
   github.issue_write:
-    - result: {id: "1001", url: "https://github.com/acme/shop/issues/57"}
+    - result: {method: update, issue: {id: "1001", url: "https://github.com/acme/shop/issues/57"}}

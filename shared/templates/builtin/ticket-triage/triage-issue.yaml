@@ -25,7 +25,10 @@ nodes:
     tool: github.issue_read
     input_mapping: {method: get_comments, owner: "{{input.owner}}", repo: "{{input.repo}}", issue_number: "{{input.number}}", perPage: 5}
     output_mapping:
-      comments: "{{result.map(comment, comment.?body.orValue('')).map(body, size(body) > 800 ? body.substring(0, 800) : body)}}"
+      # Over older protocol versions GitHub answers with the bare list.
+      comments: >-
+        {{(type(result) == list ? result : result.comments)
+        .map(comment, comment.?body.orValue('')).map(body, size(body) > 800 ? body.substring(0, 800) : body)}}
 
   similar:
     type: tool
