@@ -146,6 +146,7 @@ func TestFeatureDeliveryGoesRoundEachCycleToARealMerge(t *testing.T) {
 	t.Parallel()
 	s, f := newStack(t), newForgeFolder(t)
 	forge, browser := newStandIn(t, "github"), newStandIn(t, "browser")
+	// These are the answers over older protocols. The template's own tests have the newer ones.
 	forge.says("issue_read", object{"title": "Free shipping over $50"})
 	forge.says("create_pull_request", object{"id": "1001", "url": "https://github.com/acme/shop/pull/43"})
 	forge.on("merge_pull_request", func(_ int, arguments object) any {
@@ -209,7 +210,8 @@ func TestTheCheckoutServerStartsLateAndRefusesWhatWouldDoHarm(t *testing.T) {
 	refusals := [][3]string{
 		{"start_branch", `{"repository": "acme/shop", "branch": "main", "base": "main"}`, "origin already has a branch main"},
 		{"start_branch", `{"repository": "me/shop", "branch": "new", "base": "main"}`, "is not a clone of me/shop"},
-		{"push", `{"branch": "new"}`, "no longer on the branch new"},
+		{"push", `{"branch": "new", "parent": "1f0c3b7"}`, "no longer on the branch new"},
+		{"push", `{"branch": "main", "parent": "1f0c3b7"}`, "is not exactly one commit after 1f0c3b7"},
 		{"remove_file", `{"path": "../late.sh"}`, "outside repository"},
 		{"remove_file", `{"path": "*"}`, "did not match"},
 	}

@@ -72,10 +72,9 @@ def grep(pattern: str, path: str = ".") -> str:
 @server.tool(structured_output=False)
 def remove_file(path: str) -> str:
     """Removes one file from the checkout."""
-    git(
-        "--literal-pathspecs", "add", "--intent-to-add", "--", path
-    )  # git removes only what it knows of
-    git("--literal-pathspecs", "rm", "--force", "--", path)
+    literal = f":(literal){path}"
+    git("add", "--intent-to-add", "--", literal)  # git removes only what it knows of
+    git("rm", "--force", "--", literal)
     return f"Removed {path}."
 
 
@@ -107,12 +106,15 @@ def run_tests() -> dict[str, object]:
 
 
 @server.tool(structured_output=False)
-def push(branch: str) -> dict[str, str]:
-    """Pushes the branch that is checked out, never by force, and returns its commit."""
+def push(branch: str, parent: str) -> dict[str, str]:
+    """Pushes the one commit that the checked-out branch has after parent, never by force, and returns its id."""
     if git("branch", "--show-current") != branch:
         raise ToolError(f"{folder} is no longer on the branch {branch}")
-    git("push", "origin", f"HEAD:refs/heads/{branch}")
-    return {"sha": git("rev-parse", "HEAD")}
+    sha, *parents = git("rev-list", "--parents", "--max-count=1", "HEAD", "--").split()
+    if parents != [parent]:
+        raise ToolError(f"{branch} is not exactly one commit after {parent}; see its git log")
+    git("push", "origin", f"{sha}:refs/heads/{branch}")
+    return {"sha": sha}
 
 
 server.run()

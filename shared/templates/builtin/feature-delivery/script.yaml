@@ -32,7 +32,7 @@ models:
     - {json: {findings: [], summary: Check that exactly $50 should be free.}, input_tokens: 1700, output_tokens: 30}
 tools:
   github.issue_read:
-    - result: {number: 42, title: Free shipping over $50, body: Large orders should not pay for shipping.}
+    - result: {method: get, issue: {number: 42, title: Free shipping over $50, body: Large orders should not pay for shipping.}}
   checkout.start_branch:
     - result: {sha: 1f0c3b7}
   checkout.grep:
@@ -52,7 +52,7 @@ tools:
   checkout.push:
     - result: {sha: 8d2e41a}
   github.create_pull_request:
-    - result: {id: "1001", url: "https://github.com/acme/shop/pull/43"}
+    - result: {id: "1001", html_url: "https://github.com/acme/shop/pull/43"}
   github.merge_pull_request:
     - result: {merged: true, sha: c97b5f2, message: Pull Request successfully merged}
   github.add_issue_comment:

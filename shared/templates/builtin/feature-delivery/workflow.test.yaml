@@ -13,6 +13,7 @@ cases:
           review: {score: 0.9, approved_by: tester}
           release: {merged_as: c97b5f2}
       calls:
+        checkout.push: {arguments: [{branch: free-shipping, parent: 1f0c3b7}]}
         github.merge_pull_request:
           arguments: [{owner: acme, repo: shop, pullNumber: 43, expectedHeadSha: 8d2e41a, merge_method: squash}]
 

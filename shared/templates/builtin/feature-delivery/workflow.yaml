@@ -41,7 +41,10 @@ nodes:
       owner: &owner "{{input.repository.split('/')[0]}}"
       repo: &repo "{{input.repository.split('/')[1]}}"
       issue_number: "{{input.ticket}}"
-    output_mapping: {title: "{{result.title}}", body: "{{result.?body.orValue('')}}"}
+    # GitHub's answers differ by protocol version, here and for pull_request.
+    output_mapping:
+      title: "{{result.?issue.orValue(result).title}}"
+      body: "{{result.?issue.orValue(result).?body.orValue('')}}"
 
   start_branch:
     type: tool
@@ -273,6 +276,7 @@ nodes:
     display:
       show:
         - input
+        - upstream.start_branch.output.sha # the commit that the diff is against
         - upstream.change.output
         - upstream.score.output.score
         - upstream.code_review.output
@@ -295,7 +299,9 @@ nodes:
   push:
     type: tool
     tool: checkout.push
-    input_mapping: {branch: "{{input.branch}}"}
+    input_mapping:
+      branch: "{{input.branch}}"
+      parent: "{{upstream.start_branch.output.sha}}" # any other commit on the branch was not in the reviewed diff
 
   pull_request:
     type: tool
@@ -307,7 +313,9 @@ nodes:
       base: *base
       title: "{{upstream.change.output.plan.title}}"
       body: "{{upstream.change.output.description}}\n\nCloses #{{input.ticket}}."
-    output_mapping: {url: "{{result.url}}", number: "{{int(result.url.split('/pull/')[1])}}"}
+    output_mapping:
+      url: "{{has(result.html_url) ? result.html_url : result.url}}"
+      number: "{{int((has(result.html_url) ? result.html_url : result.url).split('/pull/')[1])}}"
 
   merge:
     type: tool
