@@ -80,7 +80,7 @@ test-model: ## Run an agent against a small real model, which it downloads; need
 	infra/small-model.sh bin/tools/small-model
 	go test -count=1 -tags model -run RealModel -v ./e2e
 
-lint: $(GOLANGCI_LINT) $(PYTHON_TOOLS) ## Check the Go, the Python and the template
+lint: $(GOLANGCI_LINT) $(PYTHON_TOOLS) $(MCP_SERVERS) ## Check the Go, the Python and the template
 	@$(MAKE) --no-print-directory --jobs 2 lint-go lint-python
 
 # go vet with other tags would analyse every dependency again. golangci-lint's govet sees the tests that these leave out.
@@ -90,10 +90,11 @@ lint-go: $(GOLANGCI_LINT)
 	GOFLAGS="$$GOFLAGS -tags=localstack,node" $(ROOMY) $(GOLANGCI_LINT) run --disable unused ./e2e
 	go mod tidy -diff
 
-lint-python: $(PYTHON_TOOLS)
+lint-python: $(PYTHON_TOOLS) $(MCP_SERVERS)
 	cd localstack && ../$(TOOL)/ruff check --no-cache --config pyproject.toml . $(PYTHON_EXAMPLES) $(CHECKOUT_SERVER)
 	cd localstack && ../$(TOOL)/ruff format --no-cache --config pyproject.toml --check . $(PYTHON_EXAMPLES) $(CHECKOUT_SERVER)
 	cd localstack && ../$(TOOL)/mypy --cache-dir /dev/null localstack_hostmode $(PYTHON_EXAMPLES)
+	cd localstack && ../$(TOOL)/mypy --strict --cache-dir /dev/null --python-executable ../$(dir $(MCP_SERVERS))bin/python $(CHECKOUT_SERVER)
 	$(TOOL)/cfn-lint template.yaml
 	AWS_EC2_METADATA_DISABLED=true $(TOOL)/sam validate --lint --region us-east-1
 
