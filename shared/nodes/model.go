@@ -105,6 +105,9 @@ func (a Asking) check(c Check, key string) {
 			c.Error(m.At, "invalid_value", fmt.Sprintf("the model %q has no provider", m.short), "write provider/model, such as openai/gpt-4o-mini")
 		}
 		if m.Provider == "" || m.ID == "" {
+			if !c.Reported(m.At) {
+				c.Error(m.At, "invalid_value", "the model's provider or id is empty", "name one, such as openai/gpt-4o-mini")
+			}
 			continue
 		}
 		m.checkKnown(c)

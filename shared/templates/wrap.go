@@ -27,7 +27,7 @@ func invalidChoice(format string, args ...any) error {
 // wrapper writes a workflow around a template's node. Its ids are those of the template when that runs alone, so the cases fit both.
 type wrapper struct {
 	*Package
-	Choices
+	chosen Choices
 	values *document.Node
 	// hasSchema and exits are known once the workflow has been read without them.
 	hasSchema bool
@@ -36,7 +36,7 @@ type wrapper struct {
 
 // wrap gives a project such a workflow, in place of the template and the files that it names.
 func (p *Package) wrap(project *Project, chosen Choices) (err error) {
-	w := wrapper{Package: p, Choices: chosen}
+	w := wrapper{Package: p, chosen: chosen}
 	if w.values, err = p.values(chosen); err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (p *Package) values(chosen Choices) (*document.Node, error) {
 // ref has a range for a built-in template, of which a later release has only its own version.
 func (w wrapper) ref() string {
 	if w.BuiltIn {
-		return w.Package.Name + "@^" + w.Version
+		return w.Name + "@^" + w.Version
 	}
 	return w.Ref()
 }
@@ -118,7 +118,7 @@ func (w wrapper) isChosen(param string) bool {
 func (w wrapper) text() string {
 	var out strings.Builder
 	line := func(format string, args ...any) { out.WriteString(visible.Text(fmt.Sprintf(format, args...)) + "\n") }
-	line("name: %s", jsonvalue.Quote(cmp.Or(w.Choices.Name, w.Package.Name)))
+	line("name: %s", jsonvalue.Quote(cmp.Or(w.chosen.Name, w.Name)))
 	line("description: %s", jsonvalue.Quote(w.Description))
 	line("defaults: {timeout_seconds: 120, on_fail: fail}")
 	line("limits: {max_cost_usd: 1.00}")
@@ -126,17 +126,17 @@ func (w wrapper) text() string {
 	line("  input: {type: input%s}", map[bool]string{true: ", schema: " + schemaFile}[w.hasSchema])
 	line("  %s:", w.Kind)
 	line("    template: %s", w.ref())
-	if len(w.Package.Params) > 0 {
+	if len(w.Params) > 0 {
 		line("    params:")
 	}
-	for _, param := range w.Package.Params {
+	for _, param := range w.Params {
 		about := strings.Join(strings.Fields(cmp.Or(param.Description, param.Label)), " ")
 		line("      %s%s: %s%s", commentUnless(w.isChosen(param.Name)), param.Name, w.values.Get(param.Name).JSON(), strings.TrimSuffix("  # "+about, "  # "))
 	}
-	if len(w.Choices.OptionalTools) > 0 {
-		line("    optional_tools: %s", jsonvalue.Text(w.Choices.OptionalTools))
-	} else if len(w.Package.OptionalTools) > 0 {
-		line("    # optional_tools: %s", jsonvalue.Text(w.Package.OptionalTools))
+	if len(w.chosen.OptionalTools) > 0 {
+		line("    optional_tools: %s", jsonvalue.Text(w.chosen.OptionalTools))
+	} else if len(w.OptionalTools) > 0 {
+		line("    # optional_tools: %s", jsonvalue.Text(w.OptionalTools))
 	}
 	isRouter := w.Kind == nodes.RouterType.Name
 	line("  output: {type: output%s}", map[bool]string{true: `, mapping: "{{upstream.router.output}}"`}[isRouter])
