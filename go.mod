@@ -3,6 +3,7 @@ module agentforge
 go 1.26.0
 
 require (
+	github.com/Masterminds/semver/v3 v3.5.0
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/anthropics/anthropic-sdk-go/v2 v2.19.0
 	github.com/aws/aws-lambda-go v1.55.1
@@ -48,8 +49,6 @@ require (
 	modernc.org/sqlite v1.63.0
 	pgregory.net/rapid v1.3.0
 )
-
-require github.com/Masterminds/semver/v3 v3.5.0 // indirect
 
 require (
 	cel.dev/expr v0.25.1 // indirect
