@@ -101,13 +101,7 @@ func (a Asking) check(c Check, key string) {
 		return
 	}
 	for _, m := range a.Models() {
-		if m.Provider == "" && m.short != "" {
-			c.Error(m.At, "invalid_value", fmt.Sprintf("the model %q has no provider", m.short), "write provider/model, such as openai/gpt-4o-mini")
-		}
-		if m.Provider == "" || m.ID == "" {
-			if !c.Reported(m.At) {
-				c.Error(m.At, "invalid_value", "the model's provider or id is empty", "name one, such as openai/gpt-4o-mini")
-			}
+		if !m.checkNamed(c) {
 			continue
 		}
 		m.checkKnown(c)
@@ -125,6 +119,19 @@ func (m Model) checkProvider(c Check) {
 		c.Block(m.At, "unknown_provider", fmt.Sprintf("the provider %q is not under providers in %s", m.Provider, workspace.FileName),
 			finding.Suggest(m.Provider, providers))
 	}
+}
+
+// checkNamed reports whether the model has both a provider and an id.
+func (m Model) checkNamed(c Check) bool {
+	switch {
+	case m.Provider != "" && m.ID != "":
+		return true
+	case m.Provider == "" && m.short != "":
+		c.Error(m.At, "invalid_value", fmt.Sprintf("the model %q has no provider", m.short), "write provider/model, such as openai/gpt-4o-mini")
+	case !c.Reported(m.At):
+		c.Error(m.At, "invalid_value", "the model's provider or id is empty", "name one, such as openai/gpt-4o-mini")
+	}
+	return false
 }
 
 func (m Model) checkKnown(c Check) {

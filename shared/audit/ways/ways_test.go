@@ -189,10 +189,12 @@ func (r *run) visit(flow *graph.Node) {
 	r.slots[node.ID] = r.slots.Next(flow, port)
 }
 
-// runAll runs every combination of decisions, unless there are too many.
+const maxRuns = 5000
+
+// runAll runs the combinations of decisions in turn. It has run them all if it stops short of maxRuns.
 func (s subject) runAll() (ungated, exposed map[string]bool, runs int) {
 	ungated, exposed = map[string]bool{}, map[string]bool{}
-	for decisions := []int{}; runs < 5000; {
+	for decisions := []int{}; runs < maxRuns; {
 		r := &run{
 			subject: s, decisions: decisions, slots: graph.Slots{}, ungated: ungated, exposed: exposed,
 			latest: map[string]*value{}, forward: map[string][]*value{}, sentBack: map[string][]*value{},
@@ -202,11 +204,11 @@ func (s subject) runAll() (ungated, exposed map[string]bool, runs int) {
 			decisions = decisions[:len(decisions)-1]
 		}
 		if len(decisions) == 0 {
-			return ungated, exposed, runs
+			break
 		}
 		decisions[len(decisions)-1]++
 	}
-	return nil, nil, 0
+	return ungated, exposed, runs
 }
 
 func holding(set map[string]bool) []string {
@@ -216,13 +218,10 @@ func holding(set map[string]bool) []string {
 // The nodes that can run with no approval must be the same. Of untrusted data the analysis may say more, never less:
 // it does not let an approval clear a value that is made again, or one that a branch beside it reads.
 func TestTheAnalysisAgreesWithEveryCombinationOfDecisions(t *testing.T) {
-	var graphs, runs, gated, exposures, cautious int
+	var graphs, partial, runs, gated, exposures, cautious int
 	rapid.Check(t, func(t *rapid.T) {
 		s := draw(t)
 		ungated, exposed, count := s.runAll()
-		if count == 0 {
-			t.Skip("too many combinations")
-		}
 		risks, err := ways.Follow(s.Program, ways.Terms{
 			Matters: func(*workflow.Node) bool { return true },
 			Fetches: func(node *workflow.Node) string { return map[bool]string{true: "a result"}[s.fetches[node.ID]] },
@@ -236,12 +235,20 @@ func TestTheAnalysisAgreesWithEveryCombinationOfDecisions(t *testing.T) {
 				requireUngatedPath(t, s, open)
 			}
 		}
-		require.Equal(t, ungated, found, "%s", s.text)
 		require.Subset(t, holding(reading), holding(exposed), "%s", s.text)
+		if count == maxRuns {
+			// Some of the runs can show a node that the analysis missed, but not one that it has too many.
+			require.Subset(t, holding(found), holding(ungated), "%s", s.text)
+			partial++
+			return
+		}
+		require.Equal(t, ungated, found, "%s", s.text)
 		graphs, runs, gated = graphs+1, runs+count, gated+len(found)-len(holding(found))
 		exposures, cautious = exposures+len(holding(exposed)), cautious+len(holding(reading))-len(holding(exposed))
 	})
 	t.Logf("%d graphs, %d runs: %d nodes are gated; %d read untrusted data, and %d more are taken to", graphs, runs, gated, exposures, cautious)
+	t.Logf("%d more graphs were run only in part", partial)
+	require.Less(t, partial*20, graphs)
 	require.Positive(t, gated)
 	require.Less(t, cautious*20, exposures)
 }
