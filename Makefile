@@ -1,6 +1,8 @@
 export CGO_ENABLED = 0
 export npm_config_update_notifier = false
 export SAM_CLI_TELEMETRY = 0
+# Cached findings hold absolute paths, so a cache shared with another checkout reports that one's files.
+export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/tools/golangci-lint-cache
 
 STACK ?= agentforge
 LOCALSTACK_PORT ?= 4566
