@@ -103,8 +103,8 @@ lint-python: $(PYTHON_TOOLS) $(MCP_SERVERS)
 bench: ## Run the benchmarks
 	go test -run '^$$' -bench . ./e2e ./shared/validate
 
-golden: ## Rewrite the expected ASL and findings; review the diff
-	go test ./statemachines/compiler ./shared/validate -update
+golden: ## Rewrite the expected ASL, findings and OpenAPI document; review the diff
+	go test ./statemachines/compiler ./shared/validate ./functions/api -update
 
 localstack: ## Start LocalStack, deploy the stack to it, and print its URL and a key
 	@$(if $(filter yes,$(DOCKER)),,$(MAKE) --silent $(LOCALSTACK) >&2)

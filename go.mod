@@ -2,6 +2,9 @@ module agentforge
 
 go 1.26.0
 
+// Some npm packages ship Go files.
+ignore node_modules
+
 require (
 	github.com/Masterminds/semver/v3 v3.5.0
 	github.com/agnivade/levenshtein v1.2.2
@@ -49,6 +52,8 @@ require (
 	modernc.org/sqlite v1.63.0
 	pgregory.net/rapid v1.3.0
 )
+
+require github.com/natefinch/atomic v1.0.1
 
 require (
 	cel.dev/expr v0.25.1 // indirect
@@ -122,5 +127,3 @@ require (
 	modernc.org/mathutil v1.7.1 // indirect
 	modernc.org/memory v1.12.1 // indirect
 )
-
-ignore node_modules

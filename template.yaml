@@ -892,6 +892,26 @@ Resources:
                 Resource: !GetAtt Table.Arn
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["*#_log", "*#run#*", "*#runs#status#*", "*#budget#*", "*#_due", "*#_concurrency#*"]}}
 
+  # Serves the console's files, which hold nothing private. Its role reaches nothing but the log.
+  ConsoleFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: go1.x}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}_console
+      CodeUri: functions/console/lambda
+      Role: !GetAtt CodeRole.Arn
+      Timeout: 29
+      Events:
+        Root:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Path: "/", Method: get}
+        Start:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Path: "/console", Method: get}
+        Pages:
+          Type: Api
+          Properties: {RestApiId: !Ref Api, Path: "/console/{proxy+}", Method: get}
+
   NotifyFunction:
     Type: AWS::Serverless::Function
     Metadata: {BuildMethod: go1.x}
@@ -1132,6 +1152,8 @@ Outputs:
   Url:
     Description: The API, for AGENTFORGE_URL.
     Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/v1
+  ConsoleUrl:
+    Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/v1/console/
   OwnerKeySecret:
     Description: The secret in Secrets Manager that holds the first owner's key, for AGENTFORGE_API_KEY.
     Value: !Ref OwnerKey

@@ -9,6 +9,7 @@ import (
 	"agentforge/shared/audit"
 	"agentforge/shared/auth"
 	"agentforge/shared/versions"
+	"agentforge/shared/workflow"
 )
 
 func (s server) addAudit() {
@@ -16,7 +17,8 @@ func (s server) addAudit() {
 	route(s, auth.Edit, huma.Operation{
 		OperationID: "audit", Method: http.MethodPost, Path: "/audit", Summary: "Audit a definition without saving it", Description: bodyIsDefinition + " " + strict,
 	}, func(ctx context.Context, caller auth.Principal, in *validateRequest) (*reply[audit.Verdict], error) {
-		return forActivation(s.check(ctx, caller, in))
+		_, report, err := s.check(ctx, caller, in)
+		return forActivation(report, err)
 	})
 	route(s, auth.View, huma.Operation{
 		OperationID: "audit-version", Method: http.MethodGet, Path: "/workflows/{name}/versions/{n}/audit",
@@ -32,11 +34,11 @@ func forActivation(report audit.Verdict, err error) (*reply[audit.Verdict], erro
 	return ok(report, err)
 }
 
-func (s server) check(ctx context.Context, caller auth.Principal, in *validateRequest) (audit.Verdict, error) {
+func (s server) check(ctx context.Context, caller auth.Principal, in *validateRequest) (*workflow.Program, audit.Verdict, error) {
 	source, configPath, err := in.read(caller, in.RawBody)
 	if err != nil {
-		return audit.Verdict{}, err
+		return nil, audit.Verdict{}, err
 	}
-	_, _, report, err := s.Versions.Check(ctx, &versions.Draft{Workspace: caller.Workspace, ConfigPath: configPath, Source: source})
-	return report, err
+	program, _, report, err := s.Versions.Check(ctx, &versions.Draft{Workspace: caller.Workspace, ConfigPath: configPath, Source: source})
+	return program, report, err
 }

@@ -32,6 +32,7 @@ var statusOf = map[string]int{
 	"not_failed":         http.StatusConflict,
 	"budget_exceeded":    http.StatusPaymentRequired,
 	"file_too_large":     http.StatusRequestEntityTooLarge,
+	"changed_meanwhile":  http.StatusPreconditionFailed,
 	"being_deleted":      http.StatusConflict,
 	"template_conflict":  http.StatusConflict,
 	"review_unavailable": http.StatusServiceUnavailable,

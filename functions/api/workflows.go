@@ -51,10 +51,12 @@ func (h DefinitionHeaders) read(caller auth.Principal, body []byte) (source work
 
 const bodyIsDefinition = "The body is the definition, YAML or JSON, or a bundle of type " + wire.BundleType + "."
 
+func ofDefinition(id, path, summary string) huma.Operation {
+	return huma.Operation{OperationID: id, Method: http.MethodPost, Path: path, Summary: summary, Description: bodyIsDefinition}
+}
+
 func (s server) addWorkflows() {
-	route(s, auth.Edit, huma.Operation{
-		OperationID: "validate", Method: http.MethodPost, Path: "/validate", Summary: "Validate a definition without saving it", Description: bodyIsDefinition,
-	}, s.validate)
+	route(s, auth.Edit, ofDefinition("validate", "/validate", "Validate a definition without saving it"), s.validate)
 	route(s, auth.View, huma.Operation{
 		OperationID: "list-workflows", Method: http.MethodGet, Path: "/workflows", Summary: "List workflows",
 	}, func(ctx context.Context, caller auth.Principal, in *Paging) (*reply[wire.List[*versions.Head]], error) {
@@ -137,7 +139,7 @@ type validateRequest struct {
 }
 
 func (s server) validate(ctx context.Context, caller auth.Principal, in *validateRequest) (*reply[wire.Findings], error) {
-	report, err := s.check(ctx, caller, in)
+	_, report, err := s.check(ctx, caller, in)
 	return ok(wire.Findings{Findings: report.Findings}, err)
 }
 
@@ -188,7 +190,7 @@ func (s server) getVersion(ctx context.Context, caller auth.Principal, in *Versi
 		return nil, err
 	}
 	described := describeVersion(version, head.Active, nil)
-	described.Definition = string(document.ToUTF8(source.Text))
+	described.Definition, described.Files = string(document.ToUTF8(source.Text)), source.FileTexts()
 	pinned := pins.Version{Table: s.Versions.Table, Blobs: s.Versions.Blobs, Workspace: caller.Workspace, Workflow: in.Name, Number: in.Number}
 	described.PinnedTools, err = pinned.List(ctx)
 	return ok(described, err)

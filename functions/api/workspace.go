@@ -11,6 +11,7 @@ import (
 	"agentforge/shared/auditlog"
 	"agentforge/shared/auth"
 	"agentforge/shared/finding"
+	"agentforge/shared/registry"
 	"agentforge/shared/workspace"
 )
 
@@ -19,6 +20,10 @@ func (s server) addWorkspace() {
 		OperationID: "apply-workspace", Method: http.MethodPut, Path: "/workspace", Summary: "Replace the workspace's tools, models and policy",
 		Description: "The body is the workspace file, YAML or JSON.",
 	}, s.apply)
+	route(s, auth.Administer, operation("get-workspace", http.MethodGet, "/workspace", "Get the workspace file"),
+		func(ctx context.Context, caller auth.Principal, _ *struct{}) (*reply[registry.WorkspaceFile], error) {
+			return ok(s.Applied.File(ctx, caller.Workspace))
+		})
 	route(s, auth.Own, huma.Operation{
 		OperationID: "create-link", Method: http.MethodPost, Path: "/executions/{run_id}/nodes/{node_id}/links", DefaultStatus: http.StatusCreated,
 		Summary: "Create a link with which one person can answer this wait, with no key",
@@ -26,12 +31,13 @@ func (s server) addWorkspace() {
 }
 
 type applyRequest struct {
-	DryRun  bool   `query:"dry_run" doc:"Only say what would change."`
-	RawBody []byte `contentType:"application/yaml"`
+	DryRun   bool   `query:"dry_run" doc:"Only say what would change."`
+	Revision string `query:"revision" maxLength:"200" doc:"That of GET /workspace. The file is then replaced where it is kept, and only if it has not changed since."`
+	RawBody  []byte `contentType:"application/yaml"`
 }
 
 func (s server) apply(ctx context.Context, caller auth.Principal, in *applyRequest) (*reply[wire.Applied], error) {
-	changes, findings, err := s.Applied.Apply(ctx, caller, in.RawBody, in.DryRun)
+	changes, findings, err := s.Applied.Apply(ctx, caller, registry.Replacement{Text: in.RawBody, Revision: in.Revision, DryRun: in.DryRun})
 	if err != nil {
 		return nil, err
 	}

@@ -93,10 +93,10 @@ func (c *content) explain(ctx context.Context, err error) int {
 // ownPath matches a path under the server's root. It has no empty segment and none that starts with a dot, so it leads nowhere else.
 var ownPath = regexp.MustCompile(`^([\w~-][\w.~-]*/?)+([?#][\w.~=&%/#-]*)?$`)
 
-// enter gives the browser a session, and sends it on to next, or else to the page that says who is signed in.
+// enter gives the browser a session, and sends it on to next, or else to the console.
 func enter(w http.ResponseWriter, r *http.Request, session members.Session, next string) {
 	if !ownPath.MatchString(next) {
-		next = "sign-in"
+		next = "console/"
 	}
 	http.SetCookie(w, browser.SessionCookie(r, session.Token, members.SessionLifetime))
 	w.Header().Set("Location", browser.Path(r, "/")+next)

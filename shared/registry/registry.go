@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"agentforge/shared/auditlog"
@@ -29,6 +30,10 @@ type Registry struct {
 	Now   func() time.Time
 	// OnLambda and HasLayer say where tools will run.
 	OnLambda, HasLayer bool
+	// Disk, if set, has the default workspace's file for as long as none was applied.
+	Disk Disk
+
+	applying sync.Mutex
 }
 
 type record struct {
@@ -67,41 +72,55 @@ func (r *Registry) Config(ctx context.Context, name, _ string) (*workspace.Confi
 	return config, err
 }
 
+// Replacement is a new workspace file.
+type Replacement struct {
+	Text []byte
+	// Revision, if set, is that of the WorkspaceFile which was edited. The text then goes where that is kept.
+	Revision string
+	DryRun   bool
+}
+
 // Apply replaces the workspace's file, unless it is a dry run, and returns what that changes.
-func (r *Registry) Apply(ctx context.Context, by auth.Principal, text []byte, dryRun bool) (changes []Change, _ finding.List, _ error) {
-	config, findings := workspace.Parse(workspace.FileName, text)
+func (r *Registry) Apply(ctx context.Context, by auth.Principal, next Replacement) (changes []Change, _ finding.List, _ error) {
+	config, findings := workspace.Parse(workspace.FileName, next.Text)
 	findings = workspace.ToStore(findings)
 	if err := findings.Err(); err != nil {
 		return nil, findings, err
 	}
-	root := document.Parse(workspace.FileName, text, finding.NewReport())
+	root := document.Parse(workspace.FileName, next.Text, finding.NewReport())
 	if len(root.JSON()) > maxBytes {
 		return nil, findings, fault.New(fault.Validation, "too_large", "the workspace file has more than %d KiB", maxBytes>>10)
 	}
+	// The store's own conflicts do not cover a file on disk.
+	r.applying.Lock()
+	defer r.applying.Unlock()
+	var current kept
 	session := store.NewSession(r.Table)
-	err := session.Update(ctx, func(tx *store.Tx) error {
-		current, err := store.Read[record](ctx, session, keyOf(by.Workspace))
+	err := session.Update(ctx, func(tx *store.Tx) (err error) {
+		current, err = r.read(ctx, session, by.Workspace, next.Revision != "")
 		allowing, refusal := checkPrograms(ctx, session, by.Workspace, config)
-		if err = cmp.Or(err, refusal); err != nil {
+		if err = cmp.Or(err, refusal, current.requireRevision(next.Revision)); err != nil {
 			return err
 		}
-		var before any = map[string]any{}
-		earlier := &workspace.Config{}
-		if current != nil {
-			before, err = jsonvalue.Decode(current.Config)
-			earlier, _ = workspace.Parse(workspace.FileName, current.Config) // one that is no longer valid can still be replaced
+		// One that is no longer valid can still be replaced.
+		earlier := workspace.Decode(current.root(), finding.NewReport())
+		changes = differences("", current.value(), root.Value())
+		if err := checkSignIn(by, changes); err != nil || next.DryRun {
+			return err
 		}
-		changes = differences("", before, root.Value())
-		if err = cmp.Or(err, checkSignIn(by, changes)); !dryRun {
-			if allowing != nil {
-				allowing.Hold(tx)
-			}
+		if allowing != nil {
+			allowing.Hold(tx)
+		}
+		if current.path == "" {
 			tx.Put(keyOf(by.Workspace), record{root.JSON(), by.Name, r.Now()})
-			details := describe(changes, earlier.Policy.Waivers, config.Policy.Waivers)
-			auditlog.Append(tx, by.Workspace, by.Author().Did(r.Now(), "workspace.applied", by.Workspace, details))
 		}
-		return err
+		details := describe(changes, earlier.Policy.Waivers, config.Policy.Waivers)
+		auditlog.Append(tx, by.Workspace, by.Author().Did(r.Now(), "workspace.applied", by.Workspace, details))
+		return nil
 	})
+	if err == nil && current.path != "" && !next.DryRun {
+		err = r.Disk.WriteFile(next.Text)
+	}
 	return changes, findings, err
 }
 

@@ -3,7 +3,9 @@ package runs
 import (
 	"context"
 	"iter"
+	"time"
 
+	"agentforge/shared/money"
 	"agentforge/shared/store"
 	"agentforge/shared/workflow"
 )
@@ -25,18 +27,22 @@ func runsIn(workspace string, status Status) string {
 // runsInLine has the queued runs that wait for a key or a slot. They are listed apart, so that a sweep never reads them.
 func runsInLine(workspace string) string { return runsIn(workspace, Queued) + "#line" }
 
-type inLineEntry struct {
-	Workflow string `json:"workflow"`
+// statusEntry lets runs be filtered, counted and summed without being read.
+type statusEntry struct {
+	Workflow  string    `json:"workflow"`
+	CreatedAt time.Time `json:"created_at"`
+	// Cost is what the run had spent when it got this status.
+	Cost money.USD `json:"cost_usd,omitempty"`
 }
 
 // index moves the run's entries; before is "" for a new run.
 func (c *Change) index(before Status) {
 	add := func(partition string) { c.tx.Overwrite(store.Key{Partition: partition, Sort: c.ID}, struct{}{}) }
+	byStatus := runsIn(c.Workspace, c.Status)
 	if c.InLine() {
-		c.tx.Overwrite(store.Key{Partition: runsInLine(c.Workspace), Sort: c.ID}, inLineEntry{c.Workflow})
-	} else {
-		add(runsIn(c.Workspace, c.Status))
+		byStatus = runsInLine(c.Workspace)
 	}
+	c.tx.Overwrite(store.Key{Partition: byStatus, Sort: c.ID}, statusEntry{c.Workflow, c.CreatedAt, c.Usage.Cost})
 	switch {
 	case before == "":
 		if !workflow.IsSystem(c.Workflow) {
@@ -73,26 +79,34 @@ func (s *Service) List(ctx context.Context, filter Filter) (summaries []Summary,
 	} else if filter.Workflow != "" {
 		query.Partition = runsOf(filter.Workspace, filter.Workflow)
 	}
-	entries := store.Items(ctx, s.Table, query)
-	if filter.Status == Queued {
-		query.Partition = runsInLine(filter.Workspace)
-		entries = newestFirst(entries, store.Items(ctx, s.Table, query))
-	}
 	examined, last := 0, ""
-	for entry, err := range entries {
+	for entry, err := range s.entries(ctx, query, filter.Workspace, filter.Status) {
 		if err != nil || len(summaries) == filter.Limit || examined == mostExamined {
 			return summaries, last, err
+		}
+		examined, last = examined+1, entry.Sort
+		if known, err := store.Decode[statusEntry](entry); err == nil && known.Workflow != "" && !filter.covers(known.Workflow) {
+			continue
 		}
 		run, err := s.Open(Ref{filter.Workspace, entry.Sort}).Run(ctx)
 		if err != nil {
 			return nil, "", err
 		}
-		if filter.covers(run.Workflow) && (filter.Status == "" || run.Status == filter.Status) {
+		if filter.Status == "" || run.Status == filter.Status {
 			summaries = append(summaries, summarize(run))
 		}
-		examined, last = examined+1, entry.Sort
 	}
 	return summaries, "", nil
+}
+
+// entries yields those of a descending query, and for the queued runs also those that are in line.
+func (s *Service) entries(ctx context.Context, query store.Query, workspace string, status Status) iter.Seq2[store.Item, error] {
+	entries := store.Items(ctx, s.Table, query)
+	if status == Queued {
+		query.Partition = runsInLine(workspace)
+		entries = newestFirst(entries, store.Items(ctx, s.Table, query))
+	}
+	return entries
 }
 
 // newestFirst merges two lists that are in that order. A run that is seen in both, as it moves, comes once.
@@ -127,9 +141,9 @@ func (s *Service) open(ctx context.Context, workspace, workflow string) iter.Seq
 	return func(yield func(Ref, error) bool) {
 		for _, then := range [][]Status{{Running, Queued, WaitingForApproval, Paused}, {Queued, Running}} {
 			for item, err := range store.Items(ctx, s.Table, store.Query{Partition: runsInLine(workspace)}) {
-				var entry *inLineEntry
+				var entry *statusEntry
 				if err == nil {
-					entry, err = store.Decode[inLineEntry](item)
+					entry, err = store.Decode[statusEntry](item)
 				}
 				if (err != nil || entry.Workflow == workflow) && !yield(Ref{workspace, item.Sort}, err) {
 					return

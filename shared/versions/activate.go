@@ -24,7 +24,7 @@ func (s *Service) Audit(ctx context.Context, workspace, name string, number int)
 	if err != nil {
 		return nil, audit.Verdict{}, err
 	}
-	config, err := s.catalogue(ctx, workspace, version.ConfigPath)
+	config, err := s.Catalogue(ctx, workspace, version.ConfigPath)
 	if err != nil {
 		return nil, audit.Verdict{}, err
 	}

@@ -116,8 +116,8 @@ func settingsOf(flow *workflow.Workflow) map[string]any {
 
 func collectTexts(into map[string]string, folder, name string, source workflow.Source) {
 	into[folder+name] = string(document.ToUTF8(source.Text))
-	for file, data := range source.Files {
-		into[folder+"files/"+file] = string(document.ToUTF8(data))
+	for file, text := range source.FileTexts() {
+		into[folder+"files/"+file] = text
 	}
 	for key, callee := range source.Workflows {
 		collectTexts(into, folder+"workflows/"+key+"/", key, callee)

@@ -69,7 +69,7 @@ type Draft struct {
 
 // Check validates and audits a definition against its workspace, and pins the saved workflows that it calls.
 func (s *Service) Check(ctx context.Context, draft *Draft) (*workflow.Program, *workspace.Config, audit.Verdict, error) {
-	config, err := s.catalogue(ctx, draft.Workspace, draft.ConfigPath)
+	config, err := s.Catalogue(ctx, draft.Workspace, draft.ConfigPath)
 	if err != nil {
 		return nil, nil, audit.Verdict{}, err
 	}
@@ -89,8 +89,8 @@ func (s *Service) Check(ctx context.Context, draft *Draft) (*workflow.Program, *
 	return program, config, report, err
 }
 
-// catalogue is all that a definition is checked against.
-func (s *Service) catalogue(ctx context.Context, workspace, configPath string) (*workspace.Config, error) {
+// Catalogue is all that a definition is checked against.
+func (s *Service) Catalogue(ctx context.Context, workspace, configPath string) (*workspace.Config, error) {
 	config, err := s.Registry.Config(ctx, workspace, configPath)
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 
+	"agentforge/shared/document"
 	"agentforge/shared/finding"
 )
 
@@ -21,6 +22,15 @@ type Source struct {
 	Templates map[string]SavedTemplate `json:"templates,omitempty"`
 	// System is set for a definition of AgentForge's own. No request can set it.
 	System bool `json:"-"`
+}
+
+// FileTexts returns the files that it names, as text.
+func (s Source) FileTexts() map[string]string {
+	texts := map[string]string{}
+	for name, data := range s.Files {
+		texts[name] = string(document.ToUTF8(data))
+	}
+	return texts
 }
 
 // SavedAgent is one version of an agent of the roster.

@@ -60,6 +60,13 @@ func (c *Config) ProviderNames() []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(builtIn, maps.Keys(c.Providers)))))
 }
 
+// ModelNames lists the models that have a price or a tier, without the dated forms of built-in ones.
+func (c *Config) ModelNames() []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(builtInPrices().Models)), maps.Keys(c.Models))
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // SplitModel splits provider/model. The model's own id may hold further slashes.
 func SplitModel(name string) (provider, id string, ok bool) {
 	provider, id, _ = strings.Cut(name, "/")

@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -9,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/natefinch/atomic"
 
 	"agentforge/shared/auth"
 	"agentforge/shared/fault"
@@ -60,6 +63,32 @@ func ReadConfig(path string) (*workspace.Config, finding.List, error) {
 	}
 	_, config, findings, err := ReadConfigDocument(path)
 	return config, findings, err
+}
+
+// ReadFile implements registry.Disk.
+func (c *ConfigFiles) ReadFile() (path string, text []byte, err error) {
+	if path = c.plainPath(); exists(path) {
+		text, err = os.ReadFile(path)
+		return path, text, err
+	}
+	return "", nil, nil
+}
+
+// WriteFile implements registry.Disk. A run may read the file at any moment, so it is replaced whole.
+func (c *ConfigFiles) WriteFile(text []byte) error {
+	path, err := filepath.EvalSymlinks(c.plainPath())
+	if err == nil {
+		err = atomic.WriteFile(path, bytes.NewReader(text))
+	}
+	if err != nil {
+		return fault.New(fault.Fatal, "invalid_config", "the workspace file cannot be written: %v", err)
+	}
+	return nil
+}
+
+func (c *ConfigFiles) plainPath() string {
+	path, _, _ := strings.Cut(cmp.Or(c.Forced, c.Fallback), environmentMark)
+	return path
 }
 
 // Config implements workspace.Registry.

@@ -14,6 +14,7 @@ import (
 
 	"agentforge/functions/api"
 	"agentforge/functions/approve"
+	"agentforge/functions/console"
 	"agentforge/functions/sweep"
 	"agentforge/functions/trigger"
 	"agentforge/shared/auth"
@@ -66,7 +67,7 @@ type Options struct {
 
 // Runtime is a running AgentForge. It drives only the runs that it is asked about, unless it is told to Recover.
 type Runtime struct {
-	// Handler is the HTTP API.
+	// Handler is the HTTP API and the console.
 	Handler http.Handler
 
 	dataDir string
@@ -114,7 +115,7 @@ func Open(ctx context.Context, options Options) (_ *Runtime, err error) {
 	}
 	service := &runs.Service{Table: table, Blobs: r.store, Versions: saved, Workers: r.process, Now: now}
 
-	options.Configs.applied = &registry.Registry{Table: table, Now: now}
+	options.Configs.applied = &registry.Registry{Table: table, Now: now, Disk: options.Configs}
 	signer := &links.Signer{Key: func(context.Context) (string, error) { return string(derive("links")), nil }, Now: now}
 	ambient := hostSecrets{cmp.Or[secret.Source](options.Secrets, secret.Environment{})}
 	secrets, err := sealed.New(table, derive("secrets"), ambient)
@@ -133,6 +134,7 @@ func Open(ctx context.Context, options Options) (_ *Runtime, err error) {
 	service.Queue, service.Orchestrator, service.Alarms = r.engine, r.engine, r.alarms
 
 	routes := http.NewServeMux()
+	console.AddTo(routes)
 	routes.Handle("/approve/", approve.Handler{Env: env, Links: signer})
 	keys := &auth.Keys{Table: table, Now: now, Fixed: options.Keys}
 	routes.Handle("/hooks/", trigger.Hooks{Triggers: r.Triggers(), Keys: keys, Secrets: secrets})

@@ -53,15 +53,16 @@ type Findings struct {
 
 // Version is a saved definition.
 type Version struct {
-	Workflow    string         `json:"workflow"`
-	Version     int            `json:"version"`
-	Status      string         `json:"status" enum:"draft,active"`
-	Digest      string         `json:"digest"`
-	CreatedBy   string         `json:"created_by"`
-	CreatedAt   time.Time      `json:"created_at"`
-	Findings    finding.List   `json:"findings,omitempty"`
-	Definition  string         `json:"definition,omitempty"`
-	PinnedTools []*pins.Pinned `json:"pinned_tools,omitempty" doc:"What its models are told of the tools that it has used."`
+	Workflow    string            `json:"workflow"`
+	Version     int               `json:"version"`
+	Status      string            `json:"status" enum:"draft,active"`
+	Digest      string            `json:"digest"`
+	CreatedBy   string            `json:"created_by"`
+	CreatedAt   time.Time         `json:"created_at"`
+	Findings    finding.List      `json:"findings,omitempty"`
+	Definition  string            `json:"definition,omitempty"`
+	Files       map[string]string `json:"files,omitempty" doc:"The text of each file that the definition names, under its path."`
+	PinnedTools []*pins.Pinned    `json:"pinned_tools,omitempty" doc:"What its models are told of the tools that it has used."`
 }
 
 // StartRun starts a run.
