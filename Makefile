@@ -13,6 +13,13 @@ DOCKER ?= $(shell docker info >/dev/null 2>&1 && echo yes || echo no)
 GOLANGCI_LINT_VERSION := 2.12.2
 GOLANGCI_LINT := bin/tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
 NODE_TOOLS := e2e/node_modules/.package-lock.json
+WEB := functions/console/web
+WEB_TOOLS := $(WEB)/node_modules/.package-lock.json
+WEB_TYPES := $(WEB)/src/api/schema.d.ts
+CONSOLE := functions/console/built/site/index.html
+CHROMIUM_READY := bin/tools/chromium/installed
+BROWSER_TESTS := $(CONSOLE) $(CHROMIUM_READY)
+HAS_NODE = $(shell node -e 'const [a, b] = process.versions.node.split(".").map(Number); a * 100 + b >= 2019 && console.log("yes")' 2>/dev/null)
 LOCALSTACK := bin/tools/localstack/installed
 PYTHON_TOOLS := bin/tools/python-tools/installed
 MCP_SERVERS := bin/tools/mcp-servers/installed
@@ -30,29 +37,38 @@ LOCAL = $(STACKCTL) --port $(LOCALSTACK_PORT) --docker=$(if $(filter yes,$(DOCKE
 # the detector then reports races in code that has none.
 SDKS := github.com/aws/aws-sdk-go-v2/service github.com/anthropics github.com/openai google.golang.org/genai
 QUICK := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false $(foreach sdk,$(SDKS),'-gcflags=$(sdk)/...=-N -l -dwarf=false')
-prepare-go lint-go test-fast test-localstack test-localstack-core test-model golden localstack localstack-down invoke: export GOFLAGS = $(QUICK)
+prepare-go lint-go test-console test-fast test-localstack test-localstack-core test-model golden localstack localstack-down invoke: export GOFLAGS = $(QUICK)
 RACE := CGO_ENABLED=1 GOFLAGS="$(QUICK)"
 # Go's tools spend a fifth of their time collecting garbage. Tests do not get this setting.
 ROOMY := GOGC=400 GOMEMLIMIT=4GiB
 ON_LOCALSTACK := go test ./e2e -vet=off -count=1 -parallel 6 -tags localstack,node
 COMPILE := $(ROOMY) go list -export -deps -test -f '{{""}}'
 
-.PHONY: help build run prepare prepare-go prepare-python prepare-race lint-go lint-python test test-fast test-localstack test-localstack-core test-model lint bench golden localstack localstack-down invoke sam-build deploy undeploy clean
+.PHONY: help build console binaries dist run prepare prepare-go prepare-python prepare-race lint-go lint-python lint-web test test-console test-fast test-localstack test-localstack-core test-model lint bench golden localstack localstack-down invoke sam-build deploy undeploy clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 22
 
-build: ## Build bin/agentforge, and the example's MCP server
+build: ## Build bin/agentforge and the example's MCP server; with Node.js, the console is in it
+	@$(if $(HAS_NODE),$(MAKE) --no-print-directory console,echo "The console is left out: building it needs Node.js 20.19 or later." >&2)
+	@$(MAKE) --no-print-directory binaries
+
+console: $(CONSOLE) ## Build the console, for the next Go build to embed; needs Node.js
+
+binaries:
 	go build -o bin/agentforge ./cmd/agentforge
 	go build -o bin/example-crm ./$(EXAMPLE)/crm
 
+dist: $(CONSOLE) ## Build the release archives, console included, in dist/
+	infra/dist.sh dist
+
 # Without a terminal nobody can be asked, so the run is left waiting (status 3), which is no failure.
-run: build ## Run the example: with your model if OPENAI_API_KEY or OPENAI_BASE_URL is set, else scripted
+run: binaries ## Run the example: with your model if OPENAI_API_KEY or OPENAI_BASE_URL is set, else scripted
 	@bin/agentforge run $(EXAMPLE)/workflow.yaml --input @$(EXAMPLE)/input.json \
 		$(if $(OPENAI_API_KEY)$(OPENAI_BASE_URL),,--script $(EXAMPLE)/script.yaml) || [ $$? -eq 3 ]
 
 prepare: ## Install and compile, side by side, what lint and test would otherwise do in turn
-	@$(MAKE) --no-print-directory --jobs 4 prepare-go prepare-python $(NODE_TOOLS) $(COLLECTOR)
+	@$(MAKE) --no-print-directory --jobs 6 prepare-go prepare-python $(NODE_TOOLS) $(COLLECTOR) $(WEB_TOOLS) $(CHROMIUM_READY)
 
 prepare-go:
 	$(COMPILE) -tags node ./...
@@ -65,25 +81,31 @@ prepare-race:
 	$(RACE) nice -n 19 env $(COMPILE) -race -tags node ./...
 
 # The race build takes the time that LocalStack leaves idle. go test need not vet, since lint does.
-test: $(NODE_TOOLS) $(MCP_SERVERS) $(MAILPIT) $(COLLECTOR) ## Run every test on the embedded runtime, and the core on LocalStack
+test: $(BROWSER_TESTS) $(NODE_TOOLS) $(MCP_SERVERS) $(MAILPIT) $(COLLECTOR) ## Run every test on the embedded runtime, and the core on LocalStack
 	@$(MAKE) --no-print-directory --jobs 2 test-localstack-core prepare-race
 	$(RACE) go test -race -vet=off -parallel 4 -timeout 20m -tags node ./...
+
+test-console: $(BROWSER_TESTS) ## Run the console's tests alone, in Chromium; SCREENSHOTS=folder keeps a picture of each screen
+	go test -vet=off -count=1 -tags node -run Console ./e2e
 
 test-fast: ## Run the tests that need only Go, with shorter searches
 	go test -vet=off -short -parallel 4 ./...
 
-test-localstack: $(LOCALSTACK) $(NODE_TOOLS) $(MCP_SERVERS) $(COLLECTOR) ## Run the end-to-end suite on a LocalStack of its own
+test-localstack: $(BROWSER_TESTS) $(LOCALSTACK) $(NODE_TOOLS) $(MCP_SERVERS) $(COLLECTOR) ## Run the end-to-end suite on a LocalStack of its own
 	$(ON_LOCALSTACK) -timeout 45m
 
-test-localstack-core: $(LOCALSTACK) $(NODE_TOOLS) $(MCP_SERVERS) $(COLLECTOR) ## Run the part of it that e2e/localstack-core.txt lists
+test-localstack-core: $(BROWSER_TESTS) $(LOCALSTACK) $(NODE_TOOLS) $(MCP_SERVERS) $(COLLECTOR) ## Run the part of it that e2e/localstack-core.txt lists
 	@$(ON_LOCALSTACK) -timeout 20m -short -run "^($$(grep ^Test e2e/localstack-core.txt | paste -sd '|' -))$$"
 
 test-model: ## Run an agent against a small real model, which it downloads; needs micromamba
 	infra/small-model.sh bin/tools/small-model
 	go test -count=1 -tags model -run RealModel -v ./e2e
 
-lint: $(GOLANGCI_LINT) $(PYTHON_TOOLS) $(MCP_SERVERS) ## Check the Go, the Python and the template
-	@$(MAKE) --no-print-directory --jobs 2 lint-go lint-python
+lint: $(GOLANGCI_LINT) $(PYTHON_TOOLS) $(MCP_SERVERS) ## Check the Go, the TypeScript, the Python and the template
+	@$(MAKE) --no-print-directory --jobs 2 lint-go lint-web lint-python
+
+lint-web: $(WEB_TYPES)
+	cd $(WEB) && npm run --silent lint
 
 # go vet with other tags would analyse every dependency again. golangci-lint's govet sees the tests that these leave out.
 lint-go: $(GOLANGCI_LINT)
@@ -100,14 +122,15 @@ lint-python: $(PYTHON_TOOLS) $(MCP_SERVERS)
 	$(TOOL)/cfn-lint template.yaml
 	AWS_EC2_METADATA_DISABLED=true $(TOOL)/sam validate --lint --region us-east-1
 
-bench: ## Run the benchmarks
-	go test -run '^$$' -bench . ./e2e ./shared/validate
+bench: $(BROWSER_TESTS) ## Run the benchmarks
+	go test -run '^$$' -tags node -bench . ./e2e ./shared/validate
 
 golden: ## Rewrite the expected ASL, findings and OpenAPI document; review the diff
 	go test ./statemachines/compiler ./shared/validate ./functions/api -update
 
 localstack: ## Start LocalStack, deploy the stack to it, and print its URL and a key
 	@$(if $(filter yes,$(DOCKER)),,$(MAKE) --silent $(LOCALSTACK) >&2)
+	@$(if $(HAS_NODE),$(MAKE) --silent console >&2)
 	@$(LOCAL) up
 
 localstack-down: ## Stop LocalStack, which forgets everything
@@ -116,7 +139,7 @@ localstack-down: ## Stop LocalStack, which forgets everything
 invoke: localstack ## Call a function with its sample event, as in make invoke FN=agent
 	@$(LOCAL) invoke '$(FN)'
 
-sam-build: $(PYTHON_TOOLS) ## Build the functions for AWS
+sam-build: $(PYTHON_TOOLS) $(CONSOLE) ## Build the functions for AWS
 	GOFLAGS="$$GOFLAGS -tags=lambda.norpc" $(TOOL)/sam build
 
 deploy: sam-build ## Deploy to the AWS account of your credentials; takes STACK=name and PARAMETERS="Key=Value ..."
@@ -128,7 +151,7 @@ undeploy: ## Delete the stack and its state machines from AWS; its table, bucket
 	@$(STACKCTL) remove
 
 clean: localstack-down ## Remove what was built or installed
-	rm -rf bin .aws-sam e2e/node_modules
+	rm -rf bin dist .aws-sam e2e/node_modules $(WEB)/node_modules $(dir $(CONSOLE))
 
 $(GOLANGCI_LINT):
 	infra/golangci-lint.sh $(@:/bin/golangci-lint=) $(GOLANGCI_LINT_VERSION)
@@ -139,8 +162,18 @@ $(MAILPIT):
 $(COLLECTOR): $(wildcard e2e/collector/*)
 	infra/collector.sh $(@D)
 
-$(NODE_TOOLS): e2e/package.json e2e/package-lock.json
-	cd e2e && npm ci --ignore-scripts --no-audit --no-fund
+%/node_modules/.package-lock.json: %/package.json %/package-lock.json
+	cd $* && npm ci --ignore-scripts --no-audit --no-fund --loglevel error
+
+$(WEB_TYPES): functions/api/openapi.json $(WEB_TOOLS)
+	cd $(WEB) && npm run --silent types
+
+$(CONSOLE): $(WEB_TOOLS) $(WEB)/index.html $(WEB)/vite.config.js $(filter-out $(WEB_TYPES),$(wildcard $(WEB)/src/*.* $(WEB)/src/*/*))
+	cd $(WEB) && npm run --silent build
+
+$(CHROMIUM_READY):
+	infra/chromium.sh
+	mkdir -p $(@D) && touch $@
 
 $(LOCALSTACK): localstack/requirements.lock localstack/pyproject.toml
 	infra/python-env.sh $(@D) $<

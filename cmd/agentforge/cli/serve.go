@@ -21,8 +21,8 @@ func (a *app) devCommand() *cobra.Command {
 	var level, format string
 	command := &cobra.Command{
 		Use:   "dev",
-		Short: "Serve the API on 127.0.0.1, and keep every open run going",
-		Long: "Serve the API on 127.0.0.1, and keep every open run going.\n\n" +
+		Short: "Serve the API and the console on 127.0.0.1, and keep every open run going",
+		Long: "Serve the API and the console on 127.0.0.1, and keep every open run going.\n\n" +
 			keyVariable + ", if set, is an owner's key. Otherwise the data folder's own key is printed,\n" +
 			"with a link that makes the first owner's account.",
 		Args: cobra.NoArgs,
@@ -90,8 +90,8 @@ func (a *app) serve(ctx context.Context, port int, tell func(news string)) (err 
 		if shown["url"], shown["sign_in"] = url, url+"/sign-in"; shown["key"] != "" {
 			shown["sign_in"] = signInLink(ctx, url, commandKey)
 		}
-		_ = a.result(shown, "AgentForge is serving at %s\nAPI key: %s\nSign in: %s\nRoutes:  %s/openapi.json",
-			url, cmp.Or(shown["key"], "as in "+keyVariable), shown["sign_in"], url)
+		_ = a.result(shown, "AgentForge is serving at %s\nAPI key: %s\nSign in: %s\nConsole: %[1]s/console/\nRoutes:  %[1]s/openapi.json",
+			url, cmp.Or(shown["key"], "as in "+keyVariable), shown["sign_in"])
 	})
 }
 
