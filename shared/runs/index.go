@@ -31,7 +31,7 @@ func runsInLine(workspace string) string { return runsIn(workspace, Queued) + "#
 type statusEntry struct {
 	Workflow  string    `json:"workflow"`
 	CreatedAt time.Time `json:"created_at"`
-	// Cost is what the run had spent when it got this status.
+	// Cost is what the run had paid when it got this status.
 	Cost money.USD `json:"cost_usd,omitempty"`
 }
 
@@ -42,7 +42,11 @@ func (c *Change) index(before Status) {
 	if c.InLine() {
 		byStatus = runsInLine(c.Workspace)
 	}
-	c.tx.Overwrite(store.Key{Partition: byStatus, Sort: c.ID}, statusEntry{c.Workflow, c.CreatedAt, c.Usage.Cost})
+	entry := statusEntry{Workflow: c.Workflow, CreatedAt: c.CreatedAt}
+	if !c.Scripted {
+		entry.Cost = c.Usage.Cost
+	}
+	c.tx.Overwrite(store.Key{Partition: byStatus, Sort: c.ID}, entry)
 	switch {
 	case before == "":
 		if !workflow.IsSystem(c.Workflow) {

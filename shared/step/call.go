@@ -149,7 +149,7 @@ func (s *Step) askOutcome(ctx context.Context, call Call, entry *runs.Call) erro
 		Message: fmt.Sprintf("%s may or may not have had its effect (%s); check, then say what to do", call.Target, cause),
 		Actions: []runs.Action{
 			{Value: actionRepeat, Label: "It did not happen: call it again"},
-			{Value: actionResult, Label: "It happened: go on with this result", RequiresInput: true},
+			{Value: actionResult, Label: "It happened: go on with this result", RequiresInput: true, TakesValue: true},
 			{Value: actionFail, Label: "Fail the node"},
 		},
 		Show: func(ctx context.Context) (any, error) {

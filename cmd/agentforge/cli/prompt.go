@@ -33,11 +33,10 @@ func (p *prompter) ask(ctx context.Context, wait runs.WaitView) (wire.Respond, b
 			continue
 		}
 		answer, question := wire.Respond{Action: action.Value, WaitID: wait.ID}, "Comment (optional): "
-		givesResult := action.TakesValue || (wait.Reason == runs.ReasonOutcomeUnknown && action.RequiresInput)
 		switch {
-		case givesResult && action.RequiresInput:
+		case action.TakesValue && action.RequiresInput:
 			question = "The value, as JSON or text: "
-		case givesResult:
+		case action.TakesValue:
 			question = "The new value as JSON, or Enter to leave it: "
 		case wait.Reason == runs.ReasonStep:
 			return answer, true
@@ -45,11 +44,11 @@ func (p *prompter) ask(ctx context.Context, wait runs.WaitView) (wire.Respond, b
 			question = "Text: "
 		}
 		var open bool
-		if answer.Comment, open = p.read(ctx, question); givesResult {
+		if answer.Comment, open = p.read(ctx, question); action.TakesValue {
 			var err error
 			if answer.Input, err = jsonvalue.Decode([]byte(answer.Comment)); err == nil {
 				answer.Comment = ""
-			} else if action.TakesValue && answer.Comment != "" {
+			} else if answer.Comment != "" {
 				answer.Input, answer.Comment = map[string]any{"text": answer.Comment}, ""
 			}
 		}

@@ -47,7 +47,7 @@ export const mayLoseDigits = (text: string): boolean => /[\d.]{16}/.test(text);
 
 /** Keeps long numbers digit for digit, so that an approver sees, and sends back, the id that was meant. */
 export function parseExact(text: string): unknown {
-  return JSON.parse(text, (_key: string, value: unknown, context?: { source?: string }) => {
+  return JSON.parse(text, (_key, value: unknown, context?: { source?: string }) => {
     const source = context?.source ?? '';
     return typeof value === 'number' && mayLoseDigits(source) && String(value) !== source ? (JSON.rawJSON?.(source) ?? value) : value;
   });

@@ -10,14 +10,15 @@ import {
   type NodeHandle,
 } from '@xyflow/react';
 import '@xyflow/react/dist/style.css';
-import { useEffect, useEffectEvent, useMemo, useRef, useState, type DragEvent, type ReactNode } from 'react';
+import { useMemo, useRef, useState, type DragEvent, type ReactNode } from 'react';
 import { own } from '../api/json';
 import { plural, words } from '../ui/format';
 import { statuses } from '../ui/Status';
 import './canvas.css';
 import { leadsBack, linkId, type Graph, type GraphNode, type Link, type Point, type Positions } from './graph';
-import { layOut, portShare, sizeOf } from './layout';
+import { layOut, portShare, sizeOf, smallestNode } from './layout';
 import { NodeCard, type CardNode } from './NodeCard';
+import { useFraming, wholeGraph } from './useFraming';
 import { Wire, type WireEdge } from './Wire';
 
 /** The type under which a drag from the palette carries its node type. */
@@ -46,7 +47,6 @@ interface CanvasProps {
 const nodeTypes = { card: NodeCard };
 const edgeTypes = { wire: Wire };
 const arrow = { type: MarkerType.ArrowClosed, color: 'context-stroke', width: 16, height: 16 };
-const readableZoom = 0.7;
 const manyNodes = 100;
 
 /** Saying where the handles are spares measuring them, so a node that is out of view need not be in the page. */
@@ -117,46 +117,14 @@ function Flow({ graph, positions = {}, selected, onSelect, follow, editing, chil
     };
   });
 
-  const keepInView = (id: string | undefined, zoom = flow.getZoom(), duration = 300) => {
-    const [node, view] = [byId.get(id ?? ''), frame.current?.getBoundingClientRect()];
-    if (!node || !view) return;
-    const { x, y, width, height } = boxOf(node);
-    const middle = { x: x + width / 2, y: y + height / 2 };
-    const seen = flow.flowToScreenPosition(middle);
-    const outside = seen.x < view.left || seen.x > view.right || seen.y < view.top || seen.y > view.bottom;
-    if (outside || zoom !== flow.getZoom()) void flow.setCenter(middle.x, middle.y, { zoom, duration });
-  };
-  // A graph that is too large to be read whole is shown from its start.
-  const frameGraph = async () => {
-    const [first] = nodes.toSorted((a, b) => a.position.y - b.position.y);
-    if (!first || !frame.current) return;
-    await flow.fitView({ maxZoom: 1, padding: '32px' });
-    if (flow.getZoom() >= readableZoom * 0.7) return;
-    const { x, y } = first.position;
-    await flow.setViewport({ zoom: readableZoom, x: frame.current.clientWidth / 2 - (x + 104) * readableZoom, y: 32 - y * readableZoom });
-    keepInView(follow, readableZoom, 0);
-  };
-  const followed = useEffectEvent(() => keepInView(follow));
-  useEffect(() => followed(), [follow]);
-  // Tidying, and a definition that comes whole, may leave nothing where the view was.
-  const [laidOutCount, lastCount] = [layout ? graph.nodes.length : -1, useRef<number>(undefined)];
-  const reframed = useEffectEvent(frameGraph);
-  useEffect(() => {
-    if (
-      laidOutCount > 0 &&
-      lastCount.current !== undefined &&
-      (lastCount.current < 0 || nodes.length < 12 || Math.abs(lastCount.current - laidOutCount) > 1)
-    )
-      void reframed();
-    lastCount.current = laidOutCount;
-  }, [laidOutCount, lastCount, nodes.length]);
+  const frameGraph = useFraming(frame, new Map(graph.nodes.map((node) => [node.id, boxOf(node)])), follow, layout !== undefined);
 
   const drop = (event: DragEvent) => {
     const type = event.dataTransfer.getData(draggedType);
     if (!type) return;
     event.preventDefault();
     const { x, y } = flow.screenToFlowPosition({ x: event.clientX, y: event.clientY });
-    editing?.add(type, { x: x - 104, y: y - 26 }, places);
+    editing?.add(type, { x: x - smallestNode.width / 2, y: y - smallestNode.height / 2 }, places);
   };
 
   return (
@@ -185,7 +153,7 @@ function Flow({ graph, positions = {}, selected, onSelect, follow, editing, chil
         deleteKeyCode={editing ? ['Delete', 'Backspace'] : null}
         selectionKeyCode={null}
         multiSelectionKeyCode={null}
-        onInit={() => void frameGraph()}
+        onInit={frameGraph}
         onNodesChange={(changes) => {
           const selections = changes.getByType('select');
           if (selections.length > 0) onSelect(selections.find((change) => change.selected)?.id);
@@ -209,8 +177,8 @@ function Flow({ graph, positions = {}, selected, onSelect, follow, editing, chil
         }
       >
         <Background gap={20} />
-        <Controls showInteractive={false} fitViewOptions={{ maxZoom: 1, padding: '32px' }} />
-        {nodes.length > 12 && nodes.length <= manyNodes && <MiniMap pannable zoomable />}
+        <Controls showInteractive={false} fitViewOptions={wholeGraph} />
+        {nodes.length > 12 && nodes.length <= manyNodes && <MiniMap pannable zoomable style={{ width: 110, height: 150 }} />}
       </ReactFlow>
       {children}
     </div>

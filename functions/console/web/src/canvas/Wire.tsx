@@ -1,8 +1,8 @@
-import { BaseEdge, getSmoothStepPath, type Edge, type EdgeProps } from '@xyflow/react';
+import { BaseEdge, getSmoothStepPath, type Edge, type EdgeProps, type Rect } from '@xyflow/react';
 import type { ReactNode } from 'react';
 import type { Point } from './graph';
 
-export type WireEdge = Edge<{ route: Point[]; backTo?: Point & { width: number; height: number } }, 'wire'>;
+export type WireEdge = Edge<{ route: Point[]; backTo?: Rect }, 'wire'>;
 
 /** Half the height of a row of nodes, along which an edge runs straight. */
 const halfRow = 30;
@@ -20,6 +20,14 @@ function through(start: Point, route: Point[], direction: 1 | -1): [path: string
 
 const bend = (from: Point, to: Point): string => `C${from.x},${(from.y + to.y) / 2} ${to.x},${(from.y + to.y) / 2} ${to.x},${to.y}`;
 
+/** A loop's edge comes in from the side, or at a lower corner, so that it is not taken for a way forward. */
+function backInto(box: Rect, from: Point): string {
+  const side = from.x < box.x + box.width / 2 ? -1 : 1;
+  const [x, y] = [box.x + (side < 0 ? 0 : box.width), box.y + box.height / 2];
+  const isBeside = side * (from.x - x) > 16;
+  return isBeside ? `Q${from.x},${y} ${x},${y}` : bend(from, { x: x - side * 14, y: box.y + box.height });
+}
+
 export function Wire(props: EdgeProps<WireEdge>): ReactNode {
   const { route = [], backTo } = props.data ?? {};
   const [start, end] = [
@@ -29,11 +37,7 @@ export function Wire(props: EdgeProps<WireEdge>): ReactNode {
   const [body, at] = through(start, route, backTo ? -1 : 1);
   let path = body + bend(at, end);
   if (backTo) {
-    // A loop's edge comes in from the side, so that it is not taken for a way forward.
-    const side = at.x < backTo.x + backTo.width / 2 ? -1 : 1;
-    const [x, y] = [backTo.x + (side < 0 ? 0 : backTo.width), backTo.y + backTo.height / 2];
-    const clear = side * Math.max(side * at.x, side * x + 50);
-    path = `${body}C${clear},${at.y - 40} ${clear},${y} ${x},${y}`;
+    path = body + backInto(backTo, at);
   } else if (end.y < start.y) {
     [path] = getSmoothStepPath({ ...props, borderRadius: 12 });
   }

@@ -6,10 +6,15 @@ export const lowerPorts = (node: GraphNode): string[] => node.ports.filter((port
 
 export const namesPorts = (node: GraphNode): boolean => lowerPorts(node).some((port) => port !== 'out');
 
+export const smallestNode = { width: 208, height: 52 };
+
 export function sizeOf(node: GraphNode): { width: number; height: number } {
   const ports = lowerPorts(node);
   const widest = Math.min(Math.max(0, ...ports.map((port) => port.length)), 14);
-  return { width: Math.max(208, ports.length * (widest * 6 + 14)), height: namesPorts(node) ? 72 : 52 };
+  return {
+    width: Math.max(smallestNode.width, ports.length * (widest * 6 + 14)),
+    height: smallestNode.height + (namesPorts(node) ? 20 : 0),
+  };
 }
 
 /** How far along its edge of the node a port lies, from 0 to 1. */
@@ -24,10 +29,21 @@ export interface Layout {
   routes: Map<string, Point[]>;
 }
 
+/** Up to so many nodes, several layouts are tried. */
+const mostToCompare = 80;
+
 /** Lays a graph out from the top down. */
-export function layOut({ nodes, edges }: Graph): Layout {
+export function layOut(graph: Graph): Layout {
+  // Dagre knows nothing of ports, so its layouts and their mirror images are judged here.
+  const alignments = graph.nodes.length <= mostToCompare ? (['UL', 'UR', 'DL', undefined] as const) : [undefined];
+  const candidates = alignments.map((align) => byDagre(graph, align)).flatMap((made) => [made, mirrored(graph, made)]);
+  const scored = candidates.map((candidate) => ({ candidate, score: untidiness(graph, candidate) }));
+  return scored.reduce((best, next) => (next.score < best.score ? next : best)).candidate;
+}
+
+function byDagre({ nodes, edges }: Graph, align: GraphLabel['align']): Layout {
   const graph = new Dagre<GraphLabel, NodeLabel, EdgeLabel>({ multigraph: true });
-  graph.setGraph({ nodesep: 36, edgesep: 20, ranksep: 44 });
+  graph.setGraph({ nodesep: 36, edgesep: 20, ranksep: 48, align });
   // The prefix keeps an id such as constructor from meeting the library's own keys.
   for (const node of nodes) graph.setNode(`:${node.id}`, sizeOf(node));
   const byId = new Map(nodes.map((node) => [node.id, node]));
@@ -35,8 +51,6 @@ export function layOut({ nodes, edges }: Graph): Layout {
     .filter(({ from, to }) => from !== to)
     .map((edge) => {
       const [back, label] = [leadsBack(byId.get(edge.from), edge.port), {} as EdgeLabel];
-      // The main path is kept straight, and a loop's edge bends round it.
-      label.weight = back ? 1 : byId.get(edge.from)?.ports[0] === edge.port ? 4 : 2;
       graph.setEdge(`:${back ? edge.to : edge.from}`, `:${back ? edge.from : edge.to}`, label, linkId(edge));
       return { edge, back, label };
     });
@@ -48,4 +62,31 @@ export function layOut({ nodes, edges }: Graph): Layout {
     positions: Object.fromEntries(nodes.map(({ id }) => [id, corner(graph.node(`:${id}`))])),
     routes: new Map(drawn.map(({ edge, back, label }) => [linkId(edge), back ? inRows(label.points).reverse() : inRows(label.points)])),
   };
+}
+
+function mirrored({ nodes }: Graph, { positions, routes }: Layout): Layout {
+  const flipped = ({ x, y }: Point, width = 0): Point => ({ x: -x - width, y });
+  return {
+    positions: Object.fromEntries(nodes.map((node) => [node.id, flipped(positions[node.id] as Point, sizeOf(node).width)])),
+    routes: new Map([...routes].map(([id, route]) => [id, route.map((point) => flipped(point))])),
+  };
+}
+
+/** How far the edges run sideways, and how wide the whole is. */
+function untidiness({ nodes, edges }: Graph, { positions, routes }: Layout): number {
+  const byId = new Map(nodes.map((node) => [node.id, node]));
+  const xOf = (id: string, share: (node: GraphNode) => number) => {
+    const node = byId.get(id) as GraphNode;
+    return (positions[id] as Point).x + sizeOf(node).width * share(node);
+  };
+  const sideways = edges.flatMap((edge) => {
+    const xs = [
+      xOf(edge.from, (node) => portShare(node, edge.port)),
+      ...(routes.get(linkId(edge)) ?? []).map(({ x }) => x),
+      xOf(edge.to, () => 0.5),
+    ];
+    return xs.map((x, i) => Math.abs(x - (xs[i - 1] ?? x)));
+  });
+  const lefts = Object.values(positions).map(({ x }) => x);
+  return sideways.reduce((sum, distance) => sum + distance, 0) + 2 * (Math.max(0, ...lefts) - Math.min(0, ...lefts));
 }

@@ -26,8 +26,7 @@ export function BuilderPanel({ work }: { work: Work }): ReactNode {
       let draft = await ask(api.POST('/drafts', { body: { description, history: work.chat.slice(-longestHistory), ...revised } }));
       while (draft.status === 'running')
         draft = await ask(api.GET('/drafts/{draft_id}', { params: { path: { draft_id: draft.id }, query: { wait: 20 } } }));
-      const saved =
-        draft.workflow && draft.version ? savedOf(await queries.fetchQuery(versionQuery(draft.workflow, draft.version))) : undefined;
+      const saved = draft.workflow && draft.version ? savedOf(await queries.query(versionQuery(draft.workflow, draft.version))) : undefined;
       return { description, draft, saved };
     },
     ({ description, draft, saved }) => {

@@ -26,11 +26,11 @@ export default function EditorPage(addressed: Target): ReactNode {
     queryFn: async () => {
       const drafts = new Drafts(me);
       const opened: Opened = { drafts, target, draft: drafts.get(target) };
-      const schema = queries.fetchQuery(schemaQuery('workflow'));
+      const schema = queries.query(schemaQuery('workflow'));
       if (target.kind === 'workflows') {
-        const head = await queries.fetchQuery(headQuery(target.name));
+        const head = await queries.query(headQuery(target.name));
         const begunFrom = opened.draft.source ? opened.draft.version : undefined;
-        opened.saved = savedOf(await queries.fetchQuery(versionQuery(target.name, Math.min(begunFrom ?? Infinity, head.latest_version))));
+        opened.saved = savedOf(await queries.query(versionQuery(target.name, Math.min(begunFrom ?? Infinity, head.latest_version))));
       }
       return { opened, schema: await schema };
     },

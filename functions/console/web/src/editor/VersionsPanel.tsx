@@ -35,7 +35,7 @@ function Versions({ work, name }: { work: Work; name: string }): ReactNode {
   });
   const activating = useChange((n: number) => ask(api.POST('/workflows/{name}/versions/{n}/activate', { params: { path: { name, n } } })));
   const opening = useMutation({
-    mutationFn: (n: number) => queries.fetchQuery(versionQuery(name, n)),
+    mutationFn: (n: number) => queries.query(versionQuery(name, n)),
     onSuccess: (version) => work.adopt(savedOf(version)),
   });
   const deactivate = () => ask(api.POST('/workflows/{name}/deactivate', { params: { path: { name } } }));

@@ -76,16 +76,25 @@ export class Definition {
     return { ...this.value, nodes: { ...this.nodes, [id]: node } };
   }
 
-  /** Replaces a node's settings. Its edges follow a route or an action that is renamed. */
+  /** Replaces a node's settings. Its edges stay with a route or an action that is renamed or moved. */
   set(id: string, node: Fields): Fields {
     const [before, after] = [this.portsOf(id), this.portsOf(id, node)];
     const [gone, fresh] = [before.filter((port) => !after.includes(port)), after.filter((port) => !before.includes(port))];
     const value = this.add(id, node);
-    const isRenamed =
-      gone.length === 1 && fresh.length === 1 && /^[\w-]+$/.test(fresh.join()) && node.routing_mode === this.node(id).routing_mode;
-    return isRenamed
-      ? withEdges(value, (edges) => withNames(edges, (name) => (name === `${id}.${gone.join()}` ? `${id}.${fresh.join()}` : name)))
-      : value;
+    if (node.routing_mode !== this.node(id).routing_mode || node.type !== this.node(id).type) return value;
+    if (gone.length === 1 && fresh.length === 1) {
+      const [from, to] = [`${id}.${gone.join()}`, `${id}.${fresh.join()}`];
+      return /^[\w-]+$/.test(fresh.join()) ? withEdges(value, (edges) => withNames(edges, (name) => (name === from ? to : name))) : value;
+    }
+    if (before[0] === after[0] || before[0] === undefined || before[0] === 'error') return value;
+    // An edge that names no port would pass to whichever route is now the first.
+    const isUnsaid = (link: Link) => link.from === id && link.port === '';
+    return withEdges(value, (edges) =>
+      edges
+        .flatMap(linksOf)
+        .filter(isUnsaid)
+        .reduce((sum, link) => withLink(sum, { ...link, port: before[0] ?? '' }), withoutLinks(edges, isUnsaid)),
+    );
   }
 
   /** Renames a node, and all that names it: edges, routes' targets, references and expressions. */

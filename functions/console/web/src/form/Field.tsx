@@ -32,7 +32,7 @@ export function Control(given: ControlProps): ReactNode {
   switch (isScalar(value) && types.includes('string') ? 'string' : types[0]) {
     case 'string':
       if (schema.format === 'file') return <FileControl {...props} />;
-      return isData || kind === 'template' || kind === 'code' || asText(value).includes('\n') ? (
+      return (isData && !kind) || kind === 'template' || kind === 'code' || asText(value).includes('\n') ? (
         <ProseControl {...props} />
       ) : (
         <TextControl {...props} />

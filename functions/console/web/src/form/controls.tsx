@@ -15,7 +15,7 @@ export function TextControl({ id, label, schema, value, onChange, required }: Co
       <input
         id={id}
         aria-label={label}
-        className={schema['x-kind'] ? 'mono' : ''}
+        className={schema['x-kind'] && schema['x-kind'] !== 'line' ? 'mono' : ''}
         list={suggestions.length > 0 ? list : undefined}
         autoComplete="off"
         spellCheck={false}

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { api, ask } from '../api/client';
-import { asFields, equal, isFields } from '../api/json';
+import { equal, isFields, isScalar } from '../api/json';
 import { useMay } from '../api/session';
 import type { Api, Run, Wait } from '../api/types';
 import { useChange } from '../api/useChange';
@@ -65,11 +65,8 @@ export function WaitCard(props: WaitProps): ReactNode {
 
 /** A form for a value that has no schema, from the fields that it has. */
 function schemaLike(value: unknown): Schema {
-  if (!isFields(value)) return typeof value === 'string' ? { type: 'string' } : {};
-  return {
-    type: 'object',
-    properties: Object.fromEntries(Object.entries(asFields(value)).map(([key, inner]) => [key, schemaLike(inner)])),
-  };
+  if (!isFields(value)) return isScalar(value) ? { type: typeof value } : {};
+  return { type: 'object', properties: Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, schemaLike(inner)])) };
 }
 
 function Answer({ run, wait, onAnswered }: WaitProps): ReactNode {

@@ -38,11 +38,21 @@ export function Call({ call, open: startsOpen }: { call: Api['CallView']; open: 
           {call.withheld && <p className="muted">Its values are withheld, since an output guardrail has not let them through.</p>}
           {call.arguments !== undefined && <Value title="Arguments" value={call.arguments} />}
           {call.result !== undefined &&
-            (call.kind === 'model' ? <Turn turn={call.result} /> : <Value title="Result" value={call.result} />)}
+            (call.kind === 'model' ? (
+              <Turn turn={call.result} />
+            ) : (
+              <Value title="Result" value={call.kind === 'tool' ? contentOf(call.result) : call.result} />
+            ))}
         </div>
       )}
     </details>
   );
+}
+
+/** A tool's result, without its envelope if that says nothing more. */
+function contentOf(result: unknown): unknown {
+  const { structured, text, is_error } = asFields(result);
+  return is_error ? result : (structured ?? text ?? result);
 }
 
 function Turn({ turn }: { turn: unknown }): ReactNode {

@@ -104,7 +104,7 @@ function Details({ run, step, onPick }: { run: Run; step: Step; onPick: (id: Ste
           {detail.calls && detail.calls.length > 0 && (
             <Section title="Calls">
               {detail.calls.map((call, i, { length }) => (
-                <Call key={i} call={call} open={length <= 6} />
+                <Call key={i} call={call} open={length <= 6 && call.kind !== 'discovery' && call.kind !== 'session'} />
               ))}
             </Section>
           )}

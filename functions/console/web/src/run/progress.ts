@@ -65,7 +65,7 @@ function noteOf({ status, visit, milliseconds, usd, reused }: Progress): string 
   if (status === 'waiting_for_worker') return 'Waiting for a worker';
   if (status === 'skipped') return 'Skipped';
   if (reused) return 'Reused';
-  return [visit > 1 && `${visit} visits`, milliseconds !== undefined && duration(milliseconds), usd > 0 && dollars(usd)]
+  return [visit > 1 && `${visit} visits`, visit === 1 && milliseconds !== undefined && duration(milliseconds), usd > 0 && dollars(usd)]
     .filter(Boolean)
     .join(' · ');
 }

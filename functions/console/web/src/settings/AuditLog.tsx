@@ -47,7 +47,7 @@ export function AuditLog(): ReactNode {
             ),
           },
           { title: 'Action', cell: (entry) => <code>{entry.action}</code> },
-          { title: 'Subject', cell: (entry) => entry.subject },
+          { title: 'Subject', cell: (entry) => <Text text={entry.subject} /> },
           { title: 'Details', cell: (entry) => <Text className="muted small" text={detailsOf(entry.details)} /> },
         ]}
       />

@@ -119,7 +119,7 @@ function Spend({ spend, days, today }: { spend: Api['Spend']; days: number; toda
           {columns.at(-1)?.day}
         </div>
       </div>
-      <Bars label="Spend by workflow" bars={workflows} />
+      <Bars label="Spend by workflow" bars={workflows.filter(({ usd }) => usd > 0)} />
     </>
   );
 }

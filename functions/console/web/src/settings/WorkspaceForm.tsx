@@ -33,7 +33,7 @@ export function WorkspaceForm({ keys }: { keys: string[] }): ReactNode {
   const queries = useQueryClient();
   const query = useQuery({
     queryKey: ['workspace'],
-    queryFn: async () => ({ ...(await readFile()), schema: await queries.fetchQuery(schemaQuery('workspace')) }),
+    queryFn: async () => ({ ...(await readFile()), schema: await queries.query(schemaQuery('workspace')) }),
   });
   /** Each section that was changed: what it was then, and what it is to be. */
   const [edits, setEdits] = useState<Record<string, { from: unknown; to: unknown }>>({});

@@ -13,7 +13,7 @@ export function templateQuery(reference: string) {
 }
 
 const forms: Record<Api['FormField']['type'], Schema> = {
-  string: { type: 'string' },
+  string: { type: 'string', 'x-kind': 'line' },
   text: { type: 'string', 'x-kind': 'template' },
   number: { type: 'number' },
   integer: { type: 'integer' },

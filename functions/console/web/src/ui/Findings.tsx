@@ -17,7 +17,6 @@ export function Findings({ findings, onPick }: { findings: Finding[]; onPick?: (
             {finding.severity === 'error' ? <CircleAlert aria-label="Error" /> : <TriangleAlert aria-label="Warning" />}
             <div>
               <p>{visible(finding.message)}</p>
-              {finding.path && <p className="mono muted">{finding.path.join(' → ')}</p>}
               <p className="row small muted">
                 {onPick ? (
                   <button type="button" className="link" onClick={() => onPick(finding)}>

@@ -197,7 +197,11 @@ class Patcher {
   }
 
   private forget(node: ParsedNode | null): void {
-    if (node) visit(node, { Value: (_, inner) => void (inner.anchor && this.altered.add(inner.anchor)) });
+    visit(node, {
+      Value: (_, { anchor }) => {
+        if (anchor) this.altered.add(anchor);
+      },
+    });
   }
 
   private splice(from: number, to: number, insert: string): void {

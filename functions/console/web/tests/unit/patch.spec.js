@@ -1,7 +1,7 @@
 import { expect, test } from '@playwright/test';
 import { readFileSync, readdirSync } from 'node:fs';
 import { parse } from 'yaml';
-import { patch } from '../src/yaml/patch';
+import { patch } from '../../src/yaml/patch';
 
 const valueOf = (text) => structuredClone(JSON.parse(JSON.stringify(parse(text, { merge: true }))));
 
