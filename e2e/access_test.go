@@ -52,9 +52,9 @@ func TestATeamIsSetUpFromTheCommandLine(t *testing.T) {
 	p, remote := newProject(t), newProject(t)
 	p.write("flow.yaml", named(reviewed("approvers: [finance]")))
 	dev := p.dev()
-	newTab(t).open(dev.signIn).submit("email", "owner@example.com", "password", goodPassword).shows(http.StatusOK, "with the role owner")
+	newTab(t).open(dev.signIn).submit("email", "owner@example.com", "password", goodPassword).signedIn("with the role owner")
 	link := p.piped("", "members", "invite", "lead@example.com", "--role", "viewer", "--groups", "finance,ops")
-	newTab(t).open(link).submit("password", goodPassword).shows(http.StatusOK, "with the role viewer")
+	newTab(t).open(link).submit("password", goodPassword).signedIn("with the role viewer")
 	p.exec(0, "members", "set", "lead@example.com", "--role", "approver")
 
 	remote.env = []string{"AGENTFORGE_URL=" + dev.url}
@@ -97,7 +97,7 @@ func TestAnotherWorkspaceHasNothingOfTheMachine(t *testing.T) {
 	require.Contains(t, p.exec(1, "workspaces", "create", "staging").stderr.String(), "already")
 	require.Contains(t, p.exec(1, "workspaces", "create", "A#b").stderr.String(), "lower-case letters")
 	require.Regexp(t, `(?s)default +allowed.*staging`, p.piped("", "workspaces", "list"))
-	newTab(t).open(made.URL).submit("email", "owner@example.com", "password", goodPassword).shows(http.StatusOK, "workspace staging")
+	newTab(t).open(made.URL).submit("email", "owner@example.com", "password", goodPassword).signedIn("workspace staging")
 
 	s := &stack{t: t, url: dev.url, key: made.Key}
 	s.signIn("default", "owner@example.com", goodPassword).problem(t, 401, "invalid_credentials")

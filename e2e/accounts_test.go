@@ -37,13 +37,13 @@ func TestTheFirstOwnerComesFromALinkThatWorksOnce(t *testing.T) {
 
 	b := newTab(t).open(link).open(link).shows(http.StatusOK, "as owner")
 	b.submit("email", "Owner@Example.com", "password", "short").shows(422, "12 to 256 characters")
-	b.submit("password", goodPassword).shows(http.StatusOK, "as owner@example.com, with the role owner")
+	b.submit("password", goodPassword).signedIn("as owner@example.com, with the role owner")
 	newTab(t).open(link).shows(http.StatusGone, "has been used")
 	s.post("/invitations", object{"role": "owner"}).problem(t, http.StatusConflict, "already_exists")
 
 	b.submit().shows(http.StatusOK, "<h1>Sign in")
 	b.open(s.url+"/sign-in?next=//example.com/").submit("workspace", s.me().Workspace, "email", "owner@example.com", "password", otherPassword).shows(401, "is wrong")
-	b.submit("password", goodPassword).shows(http.StatusOK, "with the role owner")
+	b.submit("password", goodPassword).signedIn("with the role owner")
 	require.Equal(t, s.url+"/sign-in", b.at.String(), "next leads only to this server")
 
 	stored := s.stored()

@@ -174,6 +174,13 @@ func (b *tab) submit(typed ...string) *tab {
 	return b.post(html.UnescapeString(form[1]), b.form(typed...))
 }
 
+// signedIn checks that signing in has led to the console, and goes on to the page that says who is signed in.
+func (b *tab) signedIn(who string) *tab {
+	b.t.Helper()
+	require.True(b.t, strings.HasSuffix(b.at.Path, "/console/"), "at %s: %s", b.at, b.text)
+	return b.open("../sign-in").shows(http.StatusOK, who)
+}
+
 func (b *tab) shows(status int, text string) *tab {
 	b.t.Helper()
 	require.Contains(b.t, b.text, text)

@@ -84,7 +84,7 @@ func TestGroupsAtAnOIDCProviderDecideWhoEntersAndAsWhat(t *testing.T) {
 	}
 
 	setUsers(object{"clerk": user("clerk@example.com", "staff")})
-	s.signInThrough("clerk").shows(http.StatusOK, "with the role viewer")
+	s.signInThrough("clerk").signedIn("with the role viewer")
 	clerk.open(s.url+"/me").shows(http.StatusOK, `"role":"viewer"`)
 	setUsers(object{"clerk": user("clerk@example.com")})
 	s.signInThrough("clerk").shows(http.StatusForbidden, "in no group")
@@ -123,7 +123,7 @@ func TestAnOIDCCodeWorksOnlyInTheSignInThatAskedForIt(t *testing.T) {
 	second.open(callback.String()).shows(http.StatusForbidden, "not begun in this browser")
 	// With its own state, the other browser still lacks the verifier.
 	second.open(strings.Replace(callback.String(), callback.Query().Get("state"), secondCallback.Query().Get("state"), 1)).shows(http.StatusBadGateway, "did not take the code")
-	first.open(callback.String()).shows(http.StatusOK, "as clerk@example.com")
+	first.open(callback.String()).signedIn("as clerk@example.com")
 	first.open(callback.String()).shows(http.StatusBadGateway, "did not take the code")
 
 	b, callback := upToCallback(func(query url.Values) { query.Set("nonce", "another") })

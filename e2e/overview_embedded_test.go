@@ -15,7 +15,7 @@ import (
 func TestAWorkspaceFileOnDiskIsEditedThereAndNeverShowsACredential(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	path := writeFile(t, dir, "agentforge.yaml", "# Ours.\n")
+	path := writeFile(t, dir, "agentforge.yaml", "# Ours.\nmodels: {}\n")
 	s := newEmbedded(t, func(options *embedded.Options) { options.Configs.Fallback = path })
 	onDisk := func() string {
 		text, err := os.ReadFile(path)
@@ -23,7 +23,7 @@ func TestAWorkspaceFileOnDiskIsEditedThereAndNeverShowsACredential(t *testing.T)
 		return string(text)
 	}
 	read := s.workspaceFile()
-	require.Equal(t, []string{"# Ours.\n", path}, []string{read.Definition, read.Path})
+	require.Equal(t, []string{"# Ours.\nmodels: {}\n", path}, []string{read.Definition, read.Path})
 
 	const edited = "# Ours.\ndefaults: {timeout_seconds: 5}\n"
 	s.send(http.MethodPut, "/workspace?dry_run=true&revision="+read.Revision, edited).into(t, http.StatusOK, &object{})
@@ -34,7 +34,7 @@ func TestAWorkspaceFileOnDiskIsEditedThereAndNeverShowsACredential(t *testing.T)
 	require.Len(t, s.items("/audit-log?action=workspace.applied"), 1)
 	require.NotContains(t, string(s.get("/workspace", "Authorization", "Bearer "+s.strangerKey).body), "Ours")
 
-	writeFile(t, dir, "agentforge.yaml", "notifications: {smtp: {host: mail.example.com, password: swordfishandchips}}\n")
+	writeFile(t, dir, "agentforge.yaml", "notifications: {smtp: {host: mail.example.com, from: a@example.com, username: a, password: swordfishandchips}}\n")
 	detail := s.get("/workspace").problem(t, http.StatusUnprocessableEntity, "invalid_config")
 	require.Contains(t, detail, "notifications.smtp.password")
 	require.NotContains(t, detail, "swordfish")

@@ -1,13 +1,12 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
-
-	"agentforge/shared/jsonvalue"
 )
 
 func TestRunsAreCountedAndOnlyWhatWasPaidIsSummed(t *testing.T) {
@@ -27,9 +26,7 @@ edges: [in -> ask -> ok -> out]`
 	counts := func(query string) object {
 		found := object{}
 		for _, count := range s.items("/execution-counts" + query) {
-			if status, runs := count["status"].(string), jsonvalue.Text(count["runs"]); runs != "0" {
-				found[status] = runs
-			}
+			found[fmt.Sprint(count["status"])] = fmt.Sprint(count["runs"])
 		}
 		return found
 	}
@@ -39,7 +36,7 @@ edges: [in -> ask -> ok -> out]`
 
 	// The runs may have begun on two days.
 	var spend struct {
-		Items []struct {
+		Days []struct {
 			Day, Workflow string
 			Runs          int
 			Cost          float64 `json:"cost_usd"`
@@ -47,7 +44,7 @@ edges: [in -> ask -> ok -> out]`
 	}
 	s.get("/spend?days=2").into(t, http.StatusOK, &spend)
 	runs, cost := 0, 0.0
-	for _, item := range spend.Items {
+	for _, item := range spend.Days {
 		day, err := time.Parse(time.DateOnly, item.Day)
 		require.NoError(t, err)
 		require.WithinDuration(t, time.Now(), day, 25*time.Hour)

@@ -138,7 +138,7 @@ func TestAMemberOfAnotherWorkspaceIsNoApprover(t *testing.T) {
 	s := newBareStack(t)
 	namesake := s.as(s.strangerKey).invite("lead@example.com", "admin")
 	r := s.run(reviewed("approvers: lead@example.com"), object{})
-	b := newTab(t).open(namesake).submit("password", goodPassword).shows(http.StatusOK, "as lead@example.com")
+	b := newTab(t).open(namesake).submit("password", goodPassword).signedIn("as lead@example.com")
 	b.post(s.url+s.link(r, "review"), b.form("action", "approved")).shows(403, "and sign in")
 }
 

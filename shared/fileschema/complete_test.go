@@ -21,7 +21,7 @@ import (
 )
 
 // notWritten are the structs with json tags that no file is decoded into.
-var notWritten = []string{"Source", "SavedAgent", "SavedTemplate"}
+var notWritten = []string{"Source", "SavedAgent", "SavedTemplate", "Drawing", "DrawnNode", "DrawnEdge", "Catalogue", "ListedModel", "ListedServer", "ListedTool"}
 
 func glob(t *testing.T, patterns ...string) (files []string) {
 	for _, pattern := range patterns {

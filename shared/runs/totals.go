@@ -43,7 +43,7 @@ type Count struct {
 	Partial bool   `json:"partial,omitempty" doc:"There may be more: only the workspace's newest 20,000 runs of the status are read."`
 }
 
-// Counts counts the runs of each status that List would return. The workflow may be "".
+// Counts counts the runs of each status that List would return, and leaves out a status with none. The workflow may be "".
 func (s *Service) Counts(ctx context.Context, workspace, workflow string) (counts []Count, err error) {
 	for _, status := range statuses {
 		count := Count{Status: status}
@@ -56,14 +56,16 @@ func (s *Service) Counts(ctx context.Context, workspace, workflow string) (count
 		if err != nil {
 			return nil, err
 		}
-		counts = append(counts, count)
+		if count.Runs > 0 || count.Partial {
+			counts = append(counts, count)
+		}
 	}
 	return counts, nil
 }
 
 // Spend is what runs have cost, by the day on which they started.
 type Spend struct {
-	Items   []DaySpend `json:"items" doc:"Oldest first. A run counts with what it had spent when it last waited or ended."`
+	Days    []DaySpend `json:"days" doc:"Oldest first. A run counts with what it had spent when it last waited or ended."`
 	Partial bool       `json:"partial,omitempty" doc:"The oldest days lack runs: only the newest 20,000 of each status are read."`
 }
 
@@ -94,7 +96,7 @@ func (s *Service) Spend(ctx context.Context, workspace string, days int) (Spend,
 		}
 		spend.Partial = spend.Partial || partial
 	}
-	spend.Items = slices.AppendSeq([]DaySpend{}, maps.Values(sums))
-	slices.SortFunc(spend.Items, func(a, b DaySpend) int { return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(a.Workflow, b.Workflow)) })
+	spend.Days = slices.AppendSeq([]DaySpend{}, maps.Values(sums))
+	slices.SortFunc(spend.Days, func(a, b DaySpend) int { return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(a.Workflow, b.Workflow)) })
 	return spend, nil
 }

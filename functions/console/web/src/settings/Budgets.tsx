@@ -78,7 +78,7 @@ export function Budgets(): ReactNode {
 const dayLength = 86_400_000;
 
 function Spend({ spend, days, today }: { spend: Api['Spend']; days: number; today: number }): ReactNode {
-  const items = spend.items ?? [];
+  const items = spend.days ?? [];
   if (items.length === 0) return <Empty icon={Coins} title="No runs in this period" />;
   const sum = (some: Api['DaySpend'][], key: 'cost_usd' | 'runs') => some.reduce((total, item) => total + item[key], 0);
   const last = Math.max(today, Date.parse(items.at(-1)?.day ?? ''));

@@ -33,10 +33,10 @@ test('10,000 runs', async ({ page }) => {
   });
 });
 
-const chain = [...Array(998).keys()].map((n) => `n${n}`);
+const chain = [...Array(500).keys()].map((n) => `n${n}`);
 const shapes = {
   'a map of 1,000': `nodes:\n  in: {type: input}\n  n0: {type: map, items: "{{input.items}}", max_items: 1000, node: {type: transform, mapping: {n: "{{item}}"}}}\n  out: {type: output}\nedges: [in -> n0 -> out]`,
-  'a chain of 1,000': `nodes:\n  in: {type: input}\n${chain.map((id) => `  ${id}: {type: transform, mapping: {n: 1}}\n`).join('')}  out: {type: output}\nedges: [in -> ${chain.join(' -> ')} -> out]`,
+  'twice round 500 nodes': `nodes:\n  in: {type: input}\n${chain.map((id) => `  ${id}: {type: transform, mapping: {n: 1}}\n`).join('')}  redo: {type: retry, max_retries: 1}\n  out: {type: output}\nedges: [in -> ${chain.join(' -> ')} -> redo -> n0, redo.exhausted -> out]`,
 };
 
 for (const [name, body] of Object.entries(shapes)) {
