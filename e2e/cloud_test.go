@@ -268,7 +268,7 @@ func TestEachFunctionTakesItsSampleEvent(t *testing.T) {
 	want := map[string]string{
 		"approval": `"errorType":"Wait"`, "api": `"statusCode":200`, "approve": `"statusCode":403`, "dispatch": `"batchItemFailures":[]`, "trigger": `"ticks"`, "sweep": `"runs":`,
 		"evaluator": `"port":"error"`, "mapper": `"next":"items"`, "subflow": `"next":"items"`, "code": `"result":"HELLO"`, "notify": "null",
-		"review": `{"passed":true,"checks"`,
+		"review": `{"passed":true,"checks"`, "console": `"statusCode":302`,
 	}
 	for function := range cloud.zips {
 		event, err := cloud.SampleEvent(t.Context(), cloud.root, function)

@@ -7,8 +7,11 @@ declare global {
 
 export type Fields = Record<string, unknown>;
 
+/** Whether it is a number that is kept as its digits. */
+export const isExact = (value: unknown): boolean => JSON.isRawJSON?.(value) ?? false;
+
 export function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value) && !JSON.isRawJSON?.(value);
+  return typeof value === 'object' && value !== null && !Array.isArray(value) && !isExact(value);
 }
 
 export const asFields = (value: unknown): Fields => (isFields(value) ? value : {});
@@ -37,6 +40,7 @@ export function freeName(name: string, taken: Fields): string {
 
 export function equal(a: unknown, b: unknown): boolean {
   if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, i) => equal(item, b[i]));
+  if (isExact(a) && isExact(b)) return JSON.stringify(a) === JSON.stringify(b);
   if (!isFields(a) || !isFields(b)) return Object.is(a, b);
   const keys = Object.keys(a);
   return keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && equal(a[key], b[key]));

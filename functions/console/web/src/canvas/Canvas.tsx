@@ -117,7 +117,7 @@ function Flow({ graph, positions = {}, selected, onSelect, follow, editing, chil
     };
   });
 
-  const frameGraph = useFraming(frame, new Map(graph.nodes.map((node) => [node.id, boxOf(node)])), follow, layout !== undefined);
+  const frameGraph = useFraming(frame, new Map(graph.nodes.map((node) => [node.id, boxOf(node)])), follow, layout);
 
   const drop = (event: DragEvent) => {
     const type = event.dataTransfer.getData(draggedType);
@@ -132,6 +132,14 @@ function Flow({ graph, positions = {}, selected, onSelect, follow, editing, chil
       ref={frame}
       className={`canvas ${editing ? 'editable' : ''}`}
       onDrop={drop}
+      // The library would listen on the whole page, where a Backspace is meant for a field.
+      onKeyDown={(event) => {
+        if (event.key !== 'Delete' && event.key !== 'Backspace') return;
+        editing?.remove(
+          selected === undefined ? [] : [selected],
+          graph.edges.filter((edge) => linkId(edge) === selectedLink),
+        );
+      }}
       onDragOver={(event) => {
         if (editing) event.preventDefault();
       }}
@@ -150,7 +158,7 @@ function Flow({ graph, positions = {}, selected, onSelect, follow, editing, chil
         nodesConnectable={Boolean(editing)}
         edgesFocusable={Boolean(editing)}
         connectionRadius={40}
-        deleteKeyCode={editing ? ['Delete', 'Backspace'] : null}
+        deleteKeyCode={null}
         selectionKeyCode={null}
         multiSelectionKeyCode={null}
         onInit={frameGraph}
@@ -169,12 +177,6 @@ function Flow({ graph, positions = {}, selected, onSelect, follow, editing, chil
         }}
         onConnect={({ source, sourceHandle, target }) => editing?.connect({ from: source, port: sourceHandle ?? '', to: target })}
         isValidConnection={({ source, target }) => source !== target}
-        onDelete={(gone) =>
-          editing?.remove(
-            gone.nodes.map(({ id }) => id),
-            graph.edges.filter((edge) => gone.edges.some(({ id }) => id === linkId(edge))),
-          )
-        }
       >
         <Background gap={20} />
         <Controls showInteractive={false} fitViewOptions={wholeGraph} />

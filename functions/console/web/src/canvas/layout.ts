@@ -35,7 +35,7 @@ const mostToCompare = 80;
 /** Lays a graph out from the top down. */
 export function layOut(graph: Graph): Layout {
   // Dagre knows nothing of ports, so its layouts and their mirror images are judged here.
-  const alignments = graph.nodes.length <= mostToCompare ? (['UL', 'UR', 'DL', undefined] as const) : [undefined];
+  const alignments = graph.nodes.length <= mostToCompare ? ([undefined, 'UL', 'UR', 'DL', 'DR'] as const) : [undefined];
   const candidates = alignments.map((align) => byDagre(graph, align)).flatMap((made) => [made, mirrored(graph, made)]);
   const scored = candidates.map((candidate) => ({ candidate, score: untidiness(graph, candidate) }));
   return scored.reduce((best, next) => (next.score < best.score ? next : best)).candidate;
@@ -72,21 +72,31 @@ function mirrored({ nodes }: Graph, { positions, routes }: Layout): Layout {
   };
 }
 
-/** How far the edges run sideways, and how wide the whole is. */
+/** A crossing looks as bad as so long a way sideways. */
+const crossingCost = 250;
+
+/** Adds up how far the edges run sideways, how often they cross, and how wide the whole is. */
 function untidiness({ nodes, edges }: Graph, { positions, routes }: Layout): number {
   const byId = new Map(nodes.map((node) => [node.id, node]));
-  const xOf = (id: string, share: (node: GraphNode) => number) => {
-    const node = byId.get(id) as GraphNode;
-    return (positions[id] as Point).x + sizeOf(node).width * share(node);
+  const middleRow = (id: string, share: (node: GraphNode) => number): Point => {
+    const [node, { x, y }] = [byId.get(id) as GraphNode, positions[id] as Point];
+    return { x: x + sizeOf(node).width * share(node), y: y + sizeOf(node).height / 2 };
   };
-  const sideways = edges.flatMap((edge) => {
-    const xs = [
-      xOf(edge.from, (node) => portShare(node, edge.port)),
-      ...(routes.get(linkId(edge)) ?? []).map(({ x }) => x),
-      xOf(edge.to, () => 0.5),
+  // Each leg goes from one row of nodes to the next.
+  const legs = edges.flatMap((edge) => {
+    const points = [
+      middleRow(edge.from, (node) => portShare(node, edge.port)),
+      ...(routes.get(linkId(edge)) ?? []),
+      middleRow(edge.to, () => 0.5),
     ];
-    return xs.map((x, i) => Math.abs(x - (xs[i - 1] ?? x)));
+    return points.slice(1).map((point, i) => [points[i] as Point, point].toSorted((a, b) => a.y - b.y) as [Point, Point]);
   });
+  let score = 0;
+  for (const gap of Map.groupBy(legs, ([upper]) => Math.round(upper.y)).values()) {
+    for (const [upper, lower] of gap) {
+      score += Math.abs(lower.x - upper.x) + crossingCost * gap.filter(([a, b]) => a.x > upper.x && b.x < lower.x).length;
+    }
+  }
   const lefts = Object.values(positions).map(({ x }) => x);
-  return sideways.reduce((sum, distance) => sum + distance, 0) + 2 * (Math.max(0, ...lefts) - Math.min(0, ...lefts));
+  return score + (Math.max(...lefts) - Math.min(...lefts) || 0) / 2;
 }

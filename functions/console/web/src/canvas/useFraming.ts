@@ -1,5 +1,6 @@
 import { useReactFlow, type Rect } from '@xyflow/react';
 import { useEffect, useEffectEvent, useRef, type RefObject } from 'react';
+import type { Layout } from './layout';
 
 const margin = 32;
 const readableZoom = 0.72;
@@ -14,7 +15,7 @@ export function useFraming(
   frame: RefObject<HTMLElement | null>,
   boxes: Map<string, Rect>,
   follow: string | undefined,
-  isLaidOut: boolean,
+  layout: Layout | undefined,
 ): () => void {
   const flow = useReactFlow();
 
@@ -43,15 +44,15 @@ export function useFraming(
   const onFollow = useEffectEvent(() => keepInView(300));
   useEffect(() => onFollow(), [follow]);
 
-  // A new layout may leave nothing where the view was. One node more or less in a large graph does not, and the view stays.
-  const count = isLaidOut ? boxes.size : 0;
+  // A new layout may leave nothing where the view was. After a small change to a large graph, the view stays.
+  const count = layout ? boxes.size : 0;
   const countRef = useRef(count);
   const onLayout = useEffectEvent(() => void frameGraph());
   useEffect(() => {
     const change = Math.abs(count - countRef.current);
     countRef.current = count;
-    if (count > 0 && change > (count < fewNodes ? 0 : 1)) onLayout();
-  }, [count]);
+    if (layout && (count < fewNodes || change > 1)) onLayout();
+  }, [layout, count]);
 
   // A pane that opens beside the canvas leaves the middle in the middle.
   useEffect(() => {

@@ -27,13 +27,16 @@ export function BuilderPanel({ work }: { work: Work }): ReactNode {
       while (draft.status === 'running')
         draft = await ask(api.GET('/drafts/{draft_id}', { params: { path: { draft_id: draft.id }, query: { wait: 20 } } }));
       const saved = draft.workflow && draft.version ? savedOf(await queries.query(versionQuery(draft.workflow, draft.version))) : undefined;
-      return { description, draft, saved };
+      return { description, draft, saved, sent: work.source };
     },
-    ({ description, draft, saved }) => {
+    ({ description, draft, saved, sent }) => {
       if (draft.status !== 'saved' && draft.status !== 'answered') return;
       setTyped('');
-      work.setChat([...work.chat, { role: 'user', text: description }, { role: 'assistant', text: draft.message || 'Done.' }]);
-      if (saved) work.adopt(saved);
+      const aside =
+        saved && !work.adopt(saved, sent)
+          ? `\n\nThis is version ${saved.version} of ${saved.workflow}. It was not opened, since you have edited the workflow meanwhile.`
+          : '';
+      work.setChat([...work.chat, { role: 'user', text: description }, { role: 'assistant', text: (draft.message || 'Done.') + aside }]);
     },
   );
   const send = () => {

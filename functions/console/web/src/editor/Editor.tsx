@@ -65,7 +65,14 @@ export function Editor({ opened, schema, onNamed }: { opened: Opened; schema: Sc
     else setShowsYaml(true);
     setPlace({ file, line });
   };
-  const add = (type: string, at?: Point, others?: Positions) => {
+  /** Among nodes that were placed by hand, one that was not dragged goes under the lowest. */
+  const underAll = (): Point | undefined => {
+    const lowest = Object.values(work.positions)
+      .toSorted((a, b) => a.y - b.y)
+      .at(-1);
+    return lowest && { x: lowest.x, y: lowest.y + 120 };
+  };
+  const add = (type: string, at = underAll(), others: Positions = work.positions) => {
     const id = definition.freeId(type);
     work.change(definition.add(id, starterOf(type)), { positions: at && { ...others, [id]: at } });
     select(id);

@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { CodeXml, LayoutGrid, ListChecks, Play, Redo2, Rocket, Save, Undo2 } from 'lucide-react';
 import { useEffect, useEffectEvent, type ReactNode } from 'react';
+import { flushSync } from 'react-dom';
 import { Link } from 'wouter';
 import { api, ask } from '../api/client';
 import { headQuery } from '../api/queries';
@@ -34,6 +35,15 @@ export function Toolbar({ work, name, showsYaml, onYaml, onValidate, onOutcome }
   });
   const busy = saving.isPending || activating.isPending;
 
+  const saveByKey = () => {
+    // A name is taken over only when its field is left.
+    const field = document.activeElement;
+    if (field instanceof HTMLElement) {
+      flushSync(() => field.blur());
+      field.focus();
+    }
+    if (!busy) saving.mutate(undefined, reporting);
+  };
   const pressed = useEffectEvent((event: KeyboardEvent) => {
     if (
       !(event.ctrlKey || event.metaKey) ||
@@ -42,7 +52,7 @@ export function Toolbar({ work, name, showsYaml, onYaml, onValidate, onOutcome }
     )
       return;
     const key = event.key.toLowerCase();
-    if (key === 's' && !busy) saving.mutate(undefined, reporting);
+    if (key === 's') saveByKey();
     else if (key === 'y' || (key === 'z' && event.shiftKey)) work.redo?.();
     else if (key === 'z') work.undo?.();
     else return;

@@ -57,10 +57,19 @@ function Versions({ work, name }: { work: Work; name: string }): ReactNode {
                 {created_by} · <Time at={created_at} />
               </small>
               <div className="row">
-                {(version !== work.saved?.version || work.unsaved) && (
-                  <Button look="quiet" onClick={() => opening.mutate(version)}>
-                    {version === work.saved?.version ? 'Discard my changes' : 'Open'}
-                  </Button>
+                {work.unsaved ? (
+                  <Confirmed
+                    action="Open"
+                    what={`version ${version}`}
+                    effect="It takes the place of your unsaved changes."
+                    submit={() => opening.mutateAsync(version)}
+                  />
+                ) : (
+                  version !== work.saved?.version && (
+                    <Button look="quiet" onClick={() => opening.mutate(version)}>
+                      Open
+                    </Button>
+                  )
                 )}
                 {version > 1 && (
                   <Opener

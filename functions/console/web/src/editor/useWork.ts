@@ -43,8 +43,8 @@ export interface Work {
   change: (value: Fields, how?: { of?: string; positions?: Positions }) => void;
   place: (positions: Positions) => void;
   setChat: (chat: Api['ChatTurn'][]) => void;
-  /** Goes on from a version. Undo brings back what was there. */
-  adopt: (saved: Saved) => void;
+  /** Goes on from a version, unless the text is no longer `replacing`. Undo brings back what was there. */
+  adopt: (saved: Saved, replacing?: Source) => boolean;
   /** Returns the version that says what the editor does, after saving it if need be. */
   save: () => Promise<Saved>;
 }
@@ -71,14 +71,15 @@ export function useWork({ drafts, target, draft, saved: opened }: Opened, onName
   const unsaved = !equal(source, saved?.source ?? blankSource);
   const [kind, name] = saved ? (['workflows', saved.workflow] as const) : [target.kind, target.name];
 
+  // Another tab may have unsaved text of this workflow. Only the tab that has had some may clear it.
+  const hasKeptText = useRef(draft.source !== undefined);
   useEffect(() => {
     const keep = () => {
-      if (kind === 'drafts' && !unsaved && chat.length === 0) drafts.remove({ kind, name });
-      else
-        drafts.set(
-          { kind, name },
-          { source: unsaved ? source : undefined, version: saved?.version, positions, chat, example: draft.example },
-        );
+      const text = unsaved ? { source, version: saved?.version } : hasKeptText.current ? { source: undefined } : {};
+      const kept: Draft = { ...drafts.get({ kind, name }), ...text, positions, chat, example: draft.example };
+      hasKeptText.current = unsaved;
+      if (kind === 'drafts' && !kept.source && chat.length === 0) drafts.remove({ kind, name });
+      else drafts.set({ kind, name }, kept);
     };
     Promise.resolve()
       .then(keep)
@@ -88,11 +89,18 @@ export function useWork({ drafts, target, draft, saved: opened }: Opened, onName
       );
   }, [drafts, kind, name, unsaved, source, saved, positions, chat, draft.example]);
 
+  /** What is on screen when an answer comes, if the editor still is. */
+  const onScreen = useRef<Source>(undefined);
+  useEffect(() => {
+    onScreen.current = source;
+    return () => (onScreen.current = undefined);
+  }, [source]);
+
   const settle = (next: Saved) => {
     setSaved(next);
     if (kind === 'workflows' && name === next.workflow) return;
     drafts.remove({ kind, name });
-    onNamed(next.workflow);
+    if (onScreen.current) onNamed(next.workflow);
   };
 
   const save = async (): Promise<Saved> => {
@@ -138,9 +146,11 @@ export function useWork({ drafts, target, draft, saved: opened }: Opened, onName
       }
     },
     place: (next) => history.set({ source, positions: next }, 'positions'),
-    adopt(next) {
+    adopt(next, replacing = source) {
+      if (!equal(onScreen.current, replacing)) return false;
       history.set({ source: next.source, positions });
       settle(next);
+      return true;
     },
   };
 }

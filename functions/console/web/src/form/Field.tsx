@@ -1,6 +1,6 @@
 import { Braces, SlidersHorizontal } from 'lucide-react';
 import { use, useState, type ReactNode } from 'react';
-import { asFields, asList, asText, isFields, isScalar } from '../api/json';
+import { asFields, asList, asText, isFields, isScalar, own } from '../api/json';
 import { IconButton } from '../ui/Button';
 import { ListControl, MapControl, ObjectControl } from './collections';
 import { FormContext, type ControlProps } from './context';
@@ -12,44 +12,60 @@ import { SchemaControl } from './SchemaControl';
 
 const mappingValue: Schema = { type: 'string', 'x-kind': 'mapping' };
 
-/** The control that suits a schema. A value that it could not show whole gets the one for any value. */
+const typedControls = { text: TextControl, prose: ProseControl, number: NumberControl, any: AnyControl };
+type Typed = keyof typeof typedControls;
+type Look = Typed | 'schema' | 'mapping' | 'choice' | 'file' | 'list' | 'object' | 'map';
+
+/** What suits a schema. A value that it could not show whole is typed as any value. */
+function lookOf(schema: Schema, value: unknown, isData?: boolean): Look {
+  const [kind, types, unset] = [schema['x-kind'], typesOf(schema), value === undefined];
+  const text = (isData && !kind) || kind === 'template' || kind === 'code' || asText(value).includes('\n') ? 'prose' : 'text';
+  if (kind === 'schema') return unset || (isFields(value) && (value.type ?? 'object') === 'object' && !value.$ref) ? 'schema' : 'any';
+  if (kind === 'mapping' && typeof value === 'string') return text;
+  if (kind === 'mapping' && takes(schema, {}) && (unset || isFields(value))) return 'mapping';
+  if (schema.enum) return 'choice';
+  if (types.length > 4 || value === null || !(unset || takes(schema, value))) return 'any';
+  const looks: Record<string, Look> = {
+    string: schema.format === 'file' ? 'file' : text,
+    number: 'number',
+    integer: 'number',
+    boolean: 'choice',
+    array: 'list',
+    object: schema.properties ? 'object' : isFields(schema.additionalProperties) ? 'map' : 'any',
+  };
+  return own(looks, isScalar(value) && types.includes('string') ? 'string' : (types[0] ?? '')) ?? 'any';
+}
+
 export function Control(given: ControlProps): ReactNode {
   const { root, isData } = use(FormContext);
+  // What is typed may suit another control, which would take the focus away with this one.
+  const [held, setHeld] = useState<Typed>();
   const value = isData ? given.value : (given.value ?? undefined);
   const schema = formOf(root, given.schema, value);
   const props = { ...given, schema, value };
-  const [kind, types, unset] = [schema['x-kind'], typesOf(schema), value === undefined];
-
-  if (kind === 'schema' && (unset || (isFields(value) && (value.type ?? 'object') === 'object' && !value.$ref))) {
-    return <SchemaControl label={props.label} value={asFields(value)} onChange={props.onChange} />;
-  }
-  if (kind === 'mapping' && typeof value === 'string')
-    return value.includes('\n') ? <ProseControl {...props} /> : <TextControl {...props} />;
-  if (kind === 'mapping' && takes(schema, {}) && (unset || isFields(value)))
-    return <MapControl {...props} schema={mappingValue} value={asFields(value)} />;
-  if (schema.enum) return <ChoiceControl {...props} />;
-  if (kind === 'schema' || types.length > 4 || value === null || !(unset || takes(schema, value))) return <AnyControl {...props} />;
-  switch (isScalar(value) && types.includes('string') ? 'string' : types[0]) {
-    case 'string':
-      if (schema.format === 'file') return <FileControl {...props} />;
-      return (isData && !kind) || kind === 'template' || kind === 'code' || asText(value).includes('\n') ? (
-        <ProseControl {...props} />
-      ) : (
-        <TextControl {...props} />
-      );
-    case 'number':
-    case 'integer':
-      return <NumberControl {...props} />;
-    case 'boolean':
-      return <ChoiceControl {...props} />;
-    case 'array':
-      return <ListControl {...props} schema={asSchema(schema.items)} value={asList(value)} />;
+  const look = held && (held === 'any' || typeof value !== 'object') ? held : lookOf(schema, value, isData);
+  switch (look) {
+    case 'schema':
+      return <SchemaControl label={props.label} value={asFields(value)} onChange={props.onChange} />;
+    case 'mapping':
+      return <MapControl {...props} schema={mappingValue} value={asFields(value)} />;
+    case 'map':
+      return <MapControl {...props} schema={asSchema(schema.additionalProperties)} value={asFields(value)} />;
     case 'object':
-      if (schema.properties) return <ObjectControl {...props} value={value === undefined ? undefined : asFields(value)} />;
-      if (isFields(schema.additionalProperties))
-        return <MapControl {...props} schema={schema.additionalProperties} value={asFields(value)} />;
+      return <ObjectControl {...props} value={value === undefined ? undefined : asFields(value)} />;
+    case 'list':
+      return <ListControl {...props} schema={asSchema(schema.items)} value={asList(value)} />;
+    case 'choice':
+      return <ChoiceControl {...props} />;
+    case 'file':
+      return <FileControl {...props} />;
   }
-  return <AnyControl {...props} />;
+  const TypedControl = typedControls[look];
+  return (
+    <div className="typed" onFocus={() => setHeld(look)} onBlur={() => setHeld(undefined)}>
+      <TypedControl {...props} />
+    </div>
+  );
 }
 
 /** Turns a name, such as crm.lookup, into the form that has further settings. */
@@ -93,9 +109,13 @@ export function Field({ tools, ...props }: ControlProps & { tools?: ReactNode })
 }
 
 /** A form for a value that is sent as JSON. */
-export function DataField({ schema, ...props }: Omit<ControlProps, 'schema'> & { schema: unknown }): ReactNode {
+export function DataField({
+  schema,
+  keepsEmpty,
+  ...props
+}: Omit<ControlProps, 'schema'> & { schema: unknown; keepsEmpty?: boolean }): ReactNode {
   return (
-    <FormContext value={{ root: asSchema(schema), isData: true }}>
+    <FormContext value={{ root: asSchema(schema), isData: true, keepsEmpty }}>
       <Field {...props} schema={asSchema(schema)} />
     </FormContext>
   );

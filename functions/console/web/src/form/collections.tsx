@@ -10,13 +10,17 @@ import { Labelled } from './Labelled';
 import { blankOf, formOf, propertiesOf, takes, type Schema } from './schema';
 
 /** A collection that has become empty is left out, unless it must be there. */
-const unlessEmpty = ({ required }: ControlProps, value: object): unknown => (required || Object.keys(value).length > 0 ? value : undefined);
+function useSetter({ required, onChange }: ControlProps): (value: object) => void {
+  const { keepsEmpty } = use(FormContext);
+  return (value) => onChange(required || keepsEmpty || Object.keys(value).length > 0 ? value : undefined);
+}
 
 const fewKeys = 5;
 
 export function ObjectControl(props: ControlProps<Fields> & { except?: string[] }): ReactNode {
   const { label, schema, value = {}, except = [] } = props;
-  const { root, isData, featured } = use(FormContext);
+  const { root, isData, keepsEmpty, featured } = use(FormContext);
+  const setAll = useSetter(props);
   // A field stays while it is emptied and typed anew.
   const [opened, setOpened] = useState<string[]>([]);
   const all = propertiesOf(schema).filter(([key]) => !except.includes(key));
@@ -34,7 +38,7 @@ export function ObjectControl(props: ControlProps<Fields> & { except?: string[] 
   const offered = all.filter((property) => !shown.includes(property)).map(([key]) => key);
   const set = (key: string, next: unknown) => {
     if (!opened.includes(key)) setOpened([...opened, key]);
-    props.onChange(unlessEmpty(props, withField(value, key, next)));
+    setAll(withField(value, key, next));
   };
   const remove = (key: string) => {
     set(key, undefined);
@@ -54,7 +58,7 @@ export function ObjectControl(props: ControlProps<Fields> & { except?: string[] 
             </Labelled>
           );
         }
-        const removable = !required && (isData ? unknown.includes(key) : Object.hasOwn(value, key));
+        const removable = !required && (isData && !keepsEmpty ? unknown.includes(key) : Object.hasOwn(value, key));
         return (
           <Field
             key={key}
@@ -85,7 +89,7 @@ export function ListControl(props: ControlProps<unknown[]>): ReactNode {
   const { label, schema, value = [] } = props;
   const { root } = use(FormContext);
   const blank = blankOf(formOf(root, schema, undefined));
-  const set = (next: unknown[]) => props.onChange(unlessEmpty(props, next));
+  const set = useSetter(props);
   return (
     <div className="stack tight" role="group" aria-label={label}>
       {value.map((item, i) => {
@@ -124,7 +128,7 @@ export function ListControl(props: ControlProps<unknown[]>): ReactNode {
 export function MapControl(props: ControlProps<Fields>): ReactNode {
   const { label, schema, value = {} } = props;
   const form = formOf(use(FormContext).root, schema, undefined);
-  const set = (next: Fields) => props.onChange(unlessEmpty(props, next));
+  const set = useSetter(props);
   return (
     <div className="stack tight" role="group" aria-label={label}>
       {Object.entries(value).map(([key, item], i) => {

@@ -7,6 +7,8 @@ export interface FormSettings {
   root: Schema;
   /** Set for a value that is sent as JSON, such as a run's input. Otherwise the form is of one of our YAML files. */
   isData?: boolean;
+  /** Set while a value is edited rather than made: a text or a list that is emptied then stays, as an empty one. */
+  keepsEmpty?: boolean;
   /** The keys of an object that are shown before they are set. The others are offered in a list. */
   featured?: (schema: Schema, value: Fields) => string[] | undefined;
   nodeIds?: string[];

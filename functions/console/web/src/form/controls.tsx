@@ -1,30 +1,51 @@
 import { use, useEffect, useId, useRef, useState, type ReactNode } from 'react';
 import { asText, equal, parseExact } from '../api/json';
+import { visible } from '../ui/format';
+import { Notice } from '../ui/states';
+import { Text } from '../ui/Value';
 import { read } from '../yaml/read';
 import { toYaml } from '../yaml/write';
 import { FormContext, type ControlProps } from './context';
 import { placeholderOf } from './schema';
 import { useSuggestions } from './suggestions';
 
-export function TextControl({ id, label, schema, value, onChange, required }: ControlProps): ReactNode {
+/** A text that is emptied keeps its key, and so its place and its comment, until the field is left. */
+function useText({ id, label, value, onChange, required }: ControlProps) {
+  const { keepsEmpty } = use(FormContext);
+  const emptied = useRef(false);
+  return {
+    id,
+    'aria-label': label,
+    value: asText(value),
+    required: required && !(keepsEmpty && value === ''),
+    onChange(event: { target: { value: string } }) {
+      emptied.current = event.target.value === '';
+      onChange(event.target.value);
+    },
+    onBlur() {
+      if (emptied.current && value === '' && !keepsEmpty) onChange(undefined);
+      emptied.current = false;
+    },
+  };
+}
+
+export function TextControl(props: ControlProps): ReactNode {
+  const { schema } = props;
+  const field = useText(props);
   const list = useId();
   const [touched, setTouched] = useState(false);
   const suggestions = useSuggestions(schema['x-kind'], touched);
   return (
     <>
       <input
-        id={id}
-        aria-label={label}
+        {...field}
         className={schema['x-kind'] && schema['x-kind'] !== 'line' ? 'mono' : ''}
         list={suggestions.length > 0 ? list : undefined}
         autoComplete="off"
         spellCheck={false}
-        value={asText(value)}
         placeholder={placeholderOf(schema)}
-        required={required}
         onPointerEnter={() => setTouched(true)}
         onFocus={() => setTouched(true)}
-        onChange={(event) => onChange(event.target.value || undefined)}
       />
       <datalist id={list}>
         {touched &&
@@ -39,7 +60,9 @@ export function TextControl({ id, label, schema, value, onChange, required }: Co
 }
 
 /** A text of any length. In a template, what the node may read can be put in at the cursor. */
-export function ProseControl({ id, label, schema, value, onChange, required }: ControlProps): ReactNode {
+export function ProseControl(props: ControlProps): ReactNode {
+  const { label, schema, value, onChange } = props;
+  const field = useText(props);
   const { references = [] } = use(FormContext);
   const area = useRef<HTMLTextAreaElement>(null);
   const [text, kind] = [asText(value), schema['x-kind']];
@@ -50,20 +73,29 @@ export function ProseControl({ id, label, schema, value, onChange, required }: C
   return (
     <>
       <textarea
+        {...field}
         ref={area}
-        id={id}
-        aria-label={label}
         className={kind === 'code' ? 'mono tall' : kind ? 'tall' : ''}
         rows={1}
-        value={text}
-        required={required}
         placeholder={kind === 'code' ? 'def run(value, context):\n    return value' : placeholderOf(schema)}
-        onChange={(event) => onChange(event.target.value || undefined)}
       />
+      <Hidden text={text} />
       {kind === 'template' && references.length > 0 && (
         <Picker label={`Insert a value into ${label}`} prompt="Insert a value…" options={references} onPick={insert} />
       )}
     </>
+  );
+}
+
+/** A field cannot show control characters, so a text that has some is shown again. */
+function Hidden({ text }: { text: string }): ReactNode {
+  const lines = text.replaceAll('\r\n', '\n');
+  return (
+    visible(lines) !== lines && (
+      <Notice tone="warn">
+        It has characters that the field does not show: <Text text={lines} />
+      </Notice>
+    )
   );
 }
 
@@ -181,7 +213,8 @@ export function ChoiceControl({ id, label, schema, value, onChange, required }: 
 /** Keeps a text as it was typed for as long as it stands for the value, and while it cannot be read. */
 function useTyped({ value, onChange }: ControlProps, print: (value: unknown) => string, parse: (text: string) => unknown) {
   const [typed, setTyped] = useState<{ text: string; meaning: unknown; error?: string }>();
-  const current = typed && equal(typed.meaning, value) ? typed : undefined;
+  // In a list, an entry that was emptied is kept as an empty text.
+  const current = typed && equal(typed.meaning ?? '', value ?? '') ? typed : undefined;
   const type = (text: string) => {
     try {
       const meaning = text.trim() ? parse(text) : undefined;
@@ -196,8 +229,7 @@ function useTyped({ value, onChange }: ControlProps, print: (value: unknown) => 
 
 export function NumberControl(props: ControlProps): ReactNode {
   const { id, label, schema, required } = props;
-  const { isData } = use(FormContext);
-  const parse = (text: string) => (isData && /^-?[1-9]\d*$/.test(text) ? parseExact(text) : Number(text));
+  const parse = (text: string) => (/^-?[1-9]\d*$/.test(text) ? parseExact(text) : Number(text));
   const { text, type } = useTyped(props, JSON.stringify, parse);
   return (
     <input
@@ -247,8 +279,10 @@ export function AnyControl(props: ControlProps): ReactNode {
         aria-invalid={Boolean(error)}
         onChange={(event) => type(event.target.value)}
       />
+      <Hidden text={text} />
       {error && (
         <small role="alert" className="toned bad">
+          {' '}
           {error}
         </small>
       )}

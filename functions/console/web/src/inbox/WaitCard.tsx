@@ -74,7 +74,10 @@ function Answer({ run, wait, onAnswered }: WaitProps): ReactNode {
   const actions = wait.actions ?? [];
   const [comment, setComment] = useState('');
   const [value, setValue] = useState(() => form?.initial ?? initialOf(asSchema(form?.schema)));
-  const answering = useChange((action: Api['Action']) => {
+  const answering = useChange(async (action: Api['Action']) => {
+    // No input means that nothing was edited, so it must never stand for a value that was cleared.
+    if (action.takes_value && form?.initial !== undefined && (value ?? null) === null && form.initial !== null)
+      throw new Error('the value is empty; fill it in, or reject');
     // What was not edited is not sent back, so that it is not recorded as edited.
     const input = action.takes_value && !equal(value, form?.initial) ? value : undefined;
     // The id binds the answer to what was shown, and not to the node's next round.
@@ -89,7 +92,8 @@ function Answer({ run, wait, onAnswered }: WaitProps): ReactNode {
         <DataField
           label={form?.initial === undefined ? 'Your input' : 'Edit before you approve'}
           schema={form?.schema ?? schemaLike(form?.initial)}
-          required={form?.schema !== undefined}
+          keepsEmpty={form?.initial !== undefined}
+          required={form?.schema !== undefined || form?.initial !== undefined}
           value={value}
           onChange={setValue}
         />
@@ -109,6 +113,8 @@ function Answer({ run, wait, onAnswered }: WaitProps): ReactNode {
             busy={answering.isPending && answering.variables === action}
             disabled={answering.isPending || answering.isSuccess}
             onClick={(event) => {
+              // The second half of a double click may land on the wait that has taken this one's place.
+              if (event.detail > 1) return;
               if (!action.takes_value || event.currentTarget.form?.reportValidity()) answering.mutate(action);
             }}
           >

@@ -26,6 +26,12 @@ function featured({ properties = {} }: Schema, value: Fields): string[] | undefi
   return properties.permission ? ['permission', 'idempotent', 'command'] : undefined;
 }
 
+/** Each section that was changed: what it was then, and what it is to be. */
+type Edits = Record<string, { from: unknown; to: unknown }>;
+
+/** Each form's, so that a look at another page loses nothing. */
+const unsavedEdits = new Map<string, Edits>();
+
 const readFile = () => ask(api.GET('/workspace'));
 
 /** Edits some sections of the workspace file, and leaves the rest of its text as it is. */
@@ -35,8 +41,11 @@ export function WorkspaceForm({ keys }: { keys: string[] }): ReactNode {
     queryKey: ['workspace'],
     queryFn: async () => ({ ...(await readFile()), schema: await queries.query(schemaQuery('workspace')) }),
   });
-  /** Each section that was changed: what it was then, and what it is to be. */
-  const [edits, setEdits] = useState<Record<string, { from: unknown; to: unknown }>>({});
+  const [edits, showEdits] = useState(unsavedEdits.get(keys.join()) ?? {});
+  const setEdits = (next: Edits) => {
+    unsavedEdits.set(keys.join(), next);
+    showEdits(next);
+  };
   const saving = useChange(async () => {
     const { definition, revision } = await readFile();
     let value = asFields(read(definition).value);
@@ -61,7 +70,7 @@ export function WorkspaceForm({ keys }: { keys: string[] }): ReactNode {
         return (
           <form
             className="card stack padded workspace"
-            noValidate
+
             onSubmit={(event) => {
               event.preventDefault();
               saving.mutate();

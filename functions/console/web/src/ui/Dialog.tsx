@@ -15,6 +15,7 @@ interface DialogProps {
 export function Dialog({ title, wide, onClose, children }: DialogProps): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const heading = useId();
+  const wasTypedInto = useRef(false);
   useEffect(() => {
     const opener = document.activeElement;
     dialog.current?.showModal();
@@ -28,6 +29,12 @@ export function Dialog({ title, wide, onClose, children }: DialogProps): ReactNo
       ref={dialog}
       className={wide ? 'wide' : ''}
       aria-labelledby={heading}
+      onInput={(event) => (wasTypedInto.current ||= (event.target as Element).closest('form') !== null)}
+      // Escape is pressed by habit, as to close a list of suggestions.
+      onCancel={(event) => {
+        if (event.target === event.currentTarget && wasTypedInto.current && !confirm('Discard what you have entered?'))
+          event.preventDefault();
+      }}
       onClose={(event) => {
         if (event.target === event.currentTarget) onClose();
       }}

@@ -19,3 +19,10 @@ export function align(before: unknown[], after: unknown[]): (number | undefined)
     return next - 1;
   });
 }
+
+/** If the new list has the same items, says where each was in the old one. */
+export function permutation(before: unknown[], after: unknown[]): number[] | undefined {
+  const sources: number[] = [];
+  for (const item of after) sources.push(before.findIndex((old, i) => !sources.includes(i) && equal(old, item)));
+  return before.length === after.length && !sources.includes(-1) ? sources : undefined;
+}

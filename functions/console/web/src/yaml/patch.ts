@@ -1,6 +1,6 @@
 import { isAlias, isCollection, isMap, isScalar, isSeq, visit, type ParsedNode, type YAMLMap, type YAMLSeq } from 'yaml';
 import { equal, isFields, own, type Fields } from '../api/json';
-import { align } from './align';
+import { align, permutation } from './align';
 import { read } from './read';
 import { toInlineYaml, toYaml, toYamlItem } from './write';
 
@@ -123,6 +123,7 @@ class Patcher {
       const inner: Slot = { node, start: flow ? start : start + 1, column: this.columnOf(start), after: flow ? 'nothing' : 'dash', flow };
       return { start, end: this.endOf(inner), slot: inner };
     });
+    if (!flow && !this.asJson && this.reorder(entries, before, after)) return;
     const plan: Plan = { removed: new Set(), added: [] };
     const successors = align(before, after);
     let next = 0;
@@ -138,6 +139,22 @@ class Patcher {
     });
     for (; next < after.length; next++) plan.added.push([entries.length, [after[next]]]);
     this.rearrange(slot, entries, plan, after);
+  }
+
+  /** If the items have only changed places, moves their lines, with the comments above them. */
+  private reorder(entries: Entry[], before: unknown[], after: unknown[]): boolean {
+    const sources = equal(before, after) ? undefined : permutation(before, after);
+    if (!sources) return false;
+    const spans = entries.map(({ start, end }) => {
+      const lead = /(?:^[ \t]*#.*\r?\n)*^[ \t]*(?![^])/m.exec(this.text.slice(0, start));
+      return { from: lead?.index ?? -1, to: this.endOfLine(end) };
+    });
+    if (spans.some(({ from }, i) => from < (spans[i - 1]?.to ?? 0))) return false;
+    spans.forEach(({ from, to }, i) => {
+      const source = spans[sources[i] ?? i];
+      this.splice(from, to, this.text.slice(source?.from, source?.to));
+    });
+    return true;
   }
 
   private rearrange(slot: Slot, entries: Entry[], { removed, added }: Plan, after: unknown): void {

@@ -1,5 +1,7 @@
 import { LineCounter, isMap, isScalar, parseDocument, type Document } from 'yaml';
 
+import { parseExact } from '../api/json';
+
 export interface Reading {
   document: Document.Parsed;
   /** Undefined if there is an error. */
@@ -11,7 +13,7 @@ export interface Reading {
 
 function parse(text: string): Reading {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { merge: true, lineCounter, prettyErrors: false, keepSourceTokens: true });
+  const document = parseDocument(text, { merge: true, intAsBigInt: true, lineCounter, prettyErrors: false, keepSourceTokens: true });
   const lineOf = (path: string[]) => {
     const parent = document.getIn(path.slice(0, -1), true);
     const key = isMap(parent) ? parent.items.find((pair) => isScalar(pair.key) && pair.key.source === path.at(-1))?.key : undefined;
@@ -24,11 +26,17 @@ function parse(text: string): Reading {
   const [error] = document.errors;
   if (error) return failed(error.message, error.pos[0]);
   try {
-    const value: unknown = document.toJS({ maxAliasCount: 10_000 });
+    const value: unknown = document.toJS({
+      maxAliasCount: 10_000,
+      reviver: (_, inner) => (typeof inner === 'bigint' ? parseExact(String(inner)) : inner),
+    });
     JSON.stringify(value); // throws for an alias inside its own anchor
     return { document, value, lineOf };
   } catch (thrown) {
-    return failed(thrown instanceof TypeError ? 'An alias stands inside its own anchor' : (thrown as Error).message, 0);
+    return failed(
+      thrown instanceof TypeError || thrown instanceof RangeError ? 'An alias stands inside its own anchor' : (thrown as Error).message,
+      0,
+    );
   }
 }
 

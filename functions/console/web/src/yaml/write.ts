@@ -1,14 +1,21 @@
 import { Document, isScalar, visit } from 'yaml';
 
+import { isExact } from '../api/json';
+
 const longestInlineList = 70;
+
+const numberOf = (digits: string): bigint | number => (/^-?\d+$/.test(digits) ? BigInt(digits) : Number(digits));
 
 function print(value: unknown, style: 'block' | 'item' | 'flow'): string {
   const flow = style === 'flow';
-  const document = new Document(value, { aliasDuplicateObjects: false, flow });
+  const document = new Document(value, (_: unknown, inner: unknown) => (isExact(inner) ? numberOf(JSON.stringify(inner)) : inner), {
+    aliasDuplicateObjects: false,
+    flow,
+  });
   visit(document, {
     Seq(_, list) {
       if (style === 'item' && list === document.contents) return;
-      const short = JSON.stringify(list).length < longestInlineList;
+      const short = list.items.join().length < longestInlineList;
       list.flow ||= short && list.items.every((item) => isScalar(item) && !/\s/.test(String(item.value)));
     },
     Scalar(_, scalar) {

@@ -171,3 +171,44 @@ test('an agent file is drawn as what it stands for, and audited with its cost', 
   await expect(page.getByRole('list', { name: 'Expected cost by node' })).toContainText('openai/gpt-4o-mini');
   await inspect(page, 'editor-audit');
 });
+
+test('emptying and retyping a field loses no node, comment or digit, and a second tab no work', async ({ page, context }) => {
+  await push(
+    'retyped',
+    commented
+      .replace('ticket: {type: input}', 'ticket: {type: input}\n  pick: {type: transform, mapping: {id: 10}}')
+      .replace('ticket ->', 'ticket -> pick ->'),
+  );
+  const original = await saved('retyped', 1);
+  const retype = async (label, text) => {
+    await field(page, label).press('Control+a');
+    for (let i = 0; i < 2; i++) await page.keyboard.press('Backspace');
+    await page.keyboard.insertText(text);
+  };
+  const other = await context.newPage();
+  await open(other, '/workflows/retyped');
+  await node(other, 'done').click();
+  await open(page, '/workflows/retyped');
+  for (const [id, label, text] of [
+    ['sort', 'Model', 'openai/gpt-4.1'],
+    ['pick', 'id', '1234567890123456789'],
+    ['done', 'Mapping', '{{input}}'],
+  ]) {
+    await node(page, id).click();
+    await retype(label, text);
+  }
+  await node(other, 'done').press('ArrowRight');
+  await expect(button(other, 'Tidy the layout')).toBeEnabled();
+  await page.reload();
+  await node(page, 'done').click();
+  await field(page, 'Node id').fill('end');
+  await page.keyboard.press('Control+s');
+  await expect(page.getByText('Version 2 · draft')).toBeVisible();
+  expect(await saved('retyped', 2)).toBe(
+    original
+      .replace('gpt-4o-mini', 'gpt-4.1')
+      .replace('id: 10', 'id: 1234567890123456789')
+      .replace('upstream.sort.output.text', 'input')
+      .replaceAll('done', 'end'),
+  );
+});

@@ -242,3 +242,27 @@ test('a missing run, and a server that does not answer, are said to be that', as
   await button(page, 'Try again').click();
   await expect(page.getByRole('alert')).toBeHidden();
 });
+
+test('what is approved is what was shown and edited, whatever was emptied or clicked twice', async ({ page }) => {
+  const { version } = await push(
+    'exact',
+    `nodes:
+  in: {type: input}
+  first: {type: approval, approval_mode: edit_output}
+  next: {type: transform, mapping: {id: 1234567890123456782, card: "4111", note: ""}}
+  second: {type: approval, approval_mode: edit_output}
+  out: {type: output}
+edges: [in -> first -> next -> second -> out]`,
+  );
+  const run = await call('POST', '/workflows/exact/executions?wait=120', `{"version": ${version}, "input": {"id": 1234567890123456781}}`);
+  await open(page, `/runs/${run.id}`);
+  await button(page, 'Approve').click();
+  await field(page, 'Card').clear();
+  await button(page, 'Approve').dispatchEvent('click', { detail: 2 });
+  await field(page, 'Note').fill('checked');
+  await button(page, 'Approve').click();
+  await expect(runStatus(page)).toContainText('Completed');
+  const output = page.getByRole('group', { name: 'Output', exact: true });
+  await button(output, 'Show as JSON').click();
+  await expect(output).toContainText('{ "card": "", "id": 1234567890123456782, "note": "checked" }');
+});

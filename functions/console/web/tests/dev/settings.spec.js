@@ -26,6 +26,8 @@ test('a server is added to the workspace file on disk, which keeps all else, and
 
   await section(page, 'Policy');
   await field(page, 'Require frontier approval').selectOption({ label: 'No' });
+  await section(page, 'Secrets');
+  await section(page, 'Policy');
   await button(page, 'Save').click();
   await expect(page.getByText('Saved.')).toBeVisible();
   expect(readFileSync(file, 'utf8')).toContain('policy:\n  require_frontier_approval: false\n');

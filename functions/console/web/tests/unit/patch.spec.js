@@ -1,9 +1,11 @@
 import { expect, test } from '@playwright/test';
 import { readFileSync, readdirSync } from 'node:fs';
-import { parse } from 'yaml';
-import { patch } from '../../src/yaml/patch';
 
-const valueOf = (text) => structuredClone(JSON.parse(JSON.stringify(parse(text, { merge: true }))));
+import { parseExact } from '../../src/api/json';
+import { patch } from '../../src/yaml/patch';
+import { read } from '../../src/yaml/read';
+
+const valueOf = (text) => parseExact(JSON.stringify(read(text).value));
 
 function changed(text, change) {
   const value = valueOf(text);
@@ -52,6 +54,11 @@ const cases = {
   'a merged key is overridden': ['a: &m {x: 1, y: 1}\nb:\n  <<: *m\n', (v) => (v.b.x = 2), 'a: &m {x: 1, y: 1}\nb:\n  <<: *m\n  x: 2\n'],
   'a long number elsewhere keeps its digits': ['a: 12345678901234567891\nb: 1\n', (v) => (v.b = 2), 'a: 12345678901234567891\nb: 2\n'],
   'a text that reads as a number is quoted': ['a: x\n', (v) => (v.a = '1.0'), 'a: "1.0"\n'],
+  'items that change places take their comments along': [
+    'l:\n  # 1\n  - a: 1 # one\n    b: 2\n  - c # two\n',
+    (v) => v.l.reverse(),
+    'l:\n  - c # two\n  # 1\n  - a: 1 # one\n    b: 2\n',
+  ],
   'JSON stays JSON': ['{"a": {"b": 1}}', (v) => (v.a.c = 'x'), '{"a": {"b": 1, "c":"x"}}'],
   'Windows line ends stay': ['a: 1\r\nb: 2\r\n', (v) => (v.c = { d: 1 }), 'a: 1\r\nb: 2\r\nc:\r\n  d: 1\r\n'],
 };
