@@ -44,7 +44,7 @@ ROOMY := GOGC=400 GOMEMLIMIT=4GiB
 ON_LOCALSTACK := go test ./e2e -vet=off -count=1 -parallel 6 -tags localstack,node
 COMPILE := $(ROOMY) go list -export -deps -test -f '{{""}}'
 
-.PHONY: help build console binaries dist run prepare prepare-go prepare-python prepare-race lint-go lint-python lint-web test test-console test-fast test-localstack test-localstack-core test-model lint bench golden localstack localstack-down invoke sam-build deploy undeploy clean
+.PHONY: help build console binaries dist run prepare prepare-go prepare-python prepare-race lint-go lint-python lint-web test test-long test-console test-fast test-localstack test-localstack-core test-model lint bench golden localstack localstack-down invoke sam-build deploy undeploy clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 22
@@ -81,9 +81,12 @@ prepare-race:
 	$(RACE) nice -n 19 env $(COMPILE) -race -tags node ./...
 
 # The race build takes the time that LocalStack leaves idle. go test need not vet, since lint does.
-test: $(BROWSER_TESTS) $(NODE_TOOLS) $(MCP_SERVERS) $(MAILPIT) $(COLLECTOR) ## Run every test on the embedded runtime, and the core on LocalStack
+test: $(BROWSER_TESTS) $(NODE_TOOLS) $(MCP_SERVERS) $(MAILPIT) $(COLLECTOR) ## Run every test on the embedded runtime, with shorter searches, and the core on LocalStack
 	@$(MAKE) --no-print-directory --jobs 2 test-localstack-core prepare-race
-	$(RACE) go test -race -vet=off -parallel 4 -timeout 20m -tags node ./...
+	$(RACE) go test -race -short -vet=off -parallel 4 -timeout 20m -tags node ./...
+
+test-long: $(BROWSER_TESTS) $(NODE_TOOLS) $(MCP_SERVERS) $(MAILPIT) $(COLLECTOR) ## Run every test on the embedded runtime, with its searches at full length
+	$(RACE) go test -race -vet=off -parallel 4 -timeout 30m -tags node ./...
 
 test-console: $(BROWSER_TESTS) ## Run the console's tests alone, in Chromium; SCREENSHOTS=folder keeps a picture of each screen
 	go test -vet=off -count=1 -tags node -run Console ./e2e

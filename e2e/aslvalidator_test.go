@@ -24,9 +24,13 @@ func TestCompiledMachinesPassASLValidator(t *testing.T) {
 	t.Parallel()
 	definitions := map[string]workflow.Source{"delivery": {Text: graphtest.Delivery.Example(1).Definition("test")}}
 	definitions["workflows as tools"] = deepCalls
-	for seed := range 150 {
+	graphs := 150
+	if testing.Short() {
+		graphs = 25
+	}
+	for seed := range graphs {
 		definition := graphtest.Generate.Example(seed).Definition("child")
-		if definitions[fmt.Sprint("seed-", seed)] = (workflow.Source{Text: definition}); seed < 30 {
+		if definitions[fmt.Sprint("seed-", seed)] = (workflow.Source{Text: definition}); seed < graphs/5 {
 			definitions[fmt.Sprint("nested-", seed)] = bundle(oneMap("node: {type: subflow, workflow: child}"), "child.yaml", string(definition))
 		}
 	}

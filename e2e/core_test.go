@@ -24,7 +24,7 @@ func TestTheCoreListHasOnlyTestsForLocalStackAndAllThatRunOnlyThere(t *testing.T
 		firstLine, _, _ = strings.Cut(string(text), "\n")
 		return found, firstLine
 	}
-	core, _ := names(`(?m)^(Test\w+)`, "localstack-core.txt")
+	core, _ := names(`(?m)^(?:# Left out: )?(Test\w+)`, "localstack-core.txt")
 	files, _ := filepath.Glob("*_test.go")
 	var possible []string
 	for _, file := range files {

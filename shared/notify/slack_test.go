@@ -79,8 +79,12 @@ func TestHostileTextStaysTextInSlack(t *testing.T) {
 }
 
 func TestOversizedMessagesAreCutToSlacksLimits(t *testing.T) {
+	tokenLengths := []int{2500, 1200, 1}
+	if testing.Short() {
+		tokenLengths = tokenLengths[:1]
+	}
 	for _, character := range []string{"x", "<", "😀", "\u202e"} {
-		for _, tokenLength := range []int{1, 1200, 2500} {
+		for _, tokenLength := range tokenLengths {
 			m, long, shown := approval(), strings.Repeat(character, 3001), map[string]string{"": ""}
 			m.Workspace, m.Workflow, m.Run, m.Node, m.Text = long, long, long, long, long
 			m.Token = strings.Repeat("t", tokenLength)
