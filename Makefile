@@ -109,6 +109,7 @@ lint: $(GOLANGCI_LINT) $(PYTHON_TOOLS) $(MCP_SERVERS) ## Check the Go, the TypeS
 
 lint-web: $(WEB_TYPES)
 	cd $(WEB) && npm run --silent lint
+	cd e2e && ../$(WEB)/node_modules/.bin/eslint --config ../$(WEB)/eslint.config.js testdata
 
 # go vet with other tags would analyse every dependency again. golangci-lint's govet sees the tests that these leave out.
 lint-go: $(GOLANGCI_LINT)

@@ -109,7 +109,7 @@ function Answer({ run, wait, onAnswered }: WaitProps): ReactNode {
         {actions.map((action, i) => (
           <Button
             key={action.value}
-            look={i === 0 ? 'primary' : undefined}
+            look={i === 0 && wait.reason !== 'outcome_unknown' ? 'primary' : undefined}
             busy={answering.isPending && answering.variables === action}
             disabled={answering.isPending || answering.isSuccess}
             onClick={(event) => {

@@ -164,7 +164,7 @@ test('the inbox takes every kind of wait', async ({ page }) => {
       output: { given: 1 },
     },
     'an-unknown-outcome': {
-      flow: around('type: tool, tool: shop.orders.find, timeout_seconds: 2'),
+      flow: around('type: tool, tool: shop.orders.find, timeout_seconds: 4'),
       fill: { 'Your input': '{"found": 1}' },
       press: 'It happened: go on with this result',
       output: { found: 1 },
