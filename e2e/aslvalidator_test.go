@@ -24,10 +24,7 @@ func TestCompiledMachinesPassASLValidator(t *testing.T) {
 	t.Parallel()
 	definitions := map[string]workflow.Source{"delivery": {Text: graphtest.Delivery.Example(1).Definition("test")}}
 	definitions["workflows as tools"] = deepCalls
-	graphs := 150
-	if testing.Short() {
-		graphs = 25
-	}
+	graphs := shortened(150, 25)
 	for seed := range graphs {
 		definition := graphtest.Generate.Example(seed).Definition("child")
 		if definitions[fmt.Sprint("seed-", seed)] = (workflow.Source{Text: definition}); seed < graphs/5 {

@@ -29,7 +29,7 @@ func TestConsoleScreensOfDev(t *testing.T) {
 		return done
 	})
 	dev := p.dev()
-	browse(t, "dev", dev.url, dev.key, dev.signIn, "CONSOLE_FOLDER="+p.dir, "CONSOLE_TOOLS="+p.tools.URL)
+	browse(t, "dev", dev.url, dev.key, dev.signIn, "CONSOLE_FOLDER="+p.dir, "CONSOLE_TOOLS="+p.tools.URL, fmt.Sprint("CONSOLE_SHORT=", testing.Short()))
 }
 
 // BenchmarkConsole prints how long the console takes to answer with 10,000 runs, and with runs of 1,000 steps.

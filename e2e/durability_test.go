@@ -133,10 +133,10 @@ func TestConflictsAreRetriedAndLeaveNoGapsInEvents(t *testing.T) {
 }
 
 // crashingAtEachWrite starts a run, lets the store stop taking writes at each point of it in turn, as if
-// the process had died there, and checks the run in a new one. It returns how many points there were.
+// the process had died there, and checks the run in a new one. With -short it takes every other point. It returns how many points there were.
 func crashingAtEachWrite(t *testing.T, prepare func(*stack) (path string, order object), check func(s *stack, r *run, crashAt int32)) (crashAt int32) {
 	for crashed := true; crashed; {
-		crashAt++
+		crashAt += int32(shortened(1, 2))
 		var writes atomic.Int32
 		var armed atomic.Bool
 		crash := newGate(t)

@@ -47,6 +47,14 @@ func TestMain(m *testing.M) {
 
 type object = map[string]any
 
+// shortened chooses the size of a search.
+func shortened(usual, short int) int {
+	if testing.Short() {
+		return short
+	}
+	return usual
+}
+
 // stack is a workspace of an AgentForge behind HTTP, with a model server and a tool server of its own.
 type stack struct {
 	t   testing.TB

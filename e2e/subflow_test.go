@@ -106,7 +106,7 @@ edges: [in -> look -> out, in -> review -> charge -> out]`))
 func TestRandomGraphsRunTheSameInsideAMapOfSubflows(t *testing.T) {
 	t.Parallel()
 	s := newStack(t)
-	for seed := range nestedGraphs {
+	for seed := range shortened(nestedGraphs, min(nestedGraphs, 10)) {
 		g := graphtest.Generate.Example(seed)
 		r := s.runBundle(bundle("limits: {max_node_executions: 2000}"+oneMap("on_item_error: continue, node: {type: subflow, workflow: child.yaml}"),
 			"child.yaml", string(g.Definition("child"))), object{"input": numbers(2)})

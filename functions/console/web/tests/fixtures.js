@@ -68,9 +68,10 @@ export const node = (page, id) => page.locator(`.react-flow__node[data-id="${id}
 export const edge = (page, id) => page.locator(`.react-flow__edge[data-id="${id}"]`);
 export const runStatus = (page) => page.getByRole('status', { name: 'Status of the run' });
 
-/** Checks a screen with axe. If SCREENSHOTS names a folder, it is checked in both themes, and pictures of it are left there. */
+/** Checks that a screen has loaded, and but for a short run checks it with axe. If SCREENSHOTS names a folder, it is checked in both themes, and pictures of it are left there. */
 export async function inspect(page, name) {
   await expect(page.locator('.loading, [aria-busy=true], .button .spin')).toHaveCount(0);
+  if (process.env.CONSOLE_SHORT === 'true') return;
   await page.evaluate(`void (window.axe ?? (() => {${axe.source}})())`);
   for (const colorScheme of process.env.SCREENSHOTS ? ['dark', 'light'] : ['light']) {
     await page.emulateMedia({ colorScheme });
