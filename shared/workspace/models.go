@@ -62,7 +62,7 @@ func (c *Config) ProviderNames() []string {
 
 // ModelNames lists the models that have a price or a tier, without the dated forms of built-in ones.
 func (c *Config) ModelNames() []string {
-	names := slices.AppendSeq(slices.Collect(maps.Keys(builtInPrices().Models)), maps.Keys(c.Models))
+	names := slices.AppendSeq(PricedModels(), maps.Keys(c.Models))
 	slices.Sort(names)
 	return slices.Compact(names)
 }
